@@ -1,0 +1,9 @@
+weir_program(weir
+  SOURCES
+    commands.cpp
+    main.cpp
+  LIBRARIES
+    CLI11::CLI11
+    fmt::fmt
+    weir::runtime)
+target_compile_definitions(weir PRIVATE WEIR_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,87 @@
+// Parses the arguments, runs one subcommand, and turns its outcome into an exit status.
+#include <CLI/CLI.hpp>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <system_error>
+
+#include "cli/command.hpp"
+#include "runtime/text.hpp"
+
+namespace weir::cli {
+namespace {
+
+constexpr int failed_run = 1;
+constexpr int bad_usage = 2;
+
+void add_flag(CLI::App& parser, const Flag& flag) {
+  const auto set = [&flag](const std::string& value) {
+    try {
+      flag.set(value);
+    } catch (const std::invalid_argument& error) {
+      throw std::invalid_argument(flag.name + ": " + error.what());
+    }
+  };
+  if (flag.name.ends_with("...")) {
+    const auto set_each = [set](const std::vector<std::string>& values) {
+      for (const std::string& value : values) set(value);
+    };
+    const std::string name = flag.name.substr(0, flag.name.size() - 3);
+    parser.add_option_function<std::vector<std::string>>(name, set_each, flag.help)->type_name("");
+  } else if (!flag.name.starts_with("-")) {
+    parser.add_option_function<std::string>(flag.name, set, flag.help)->type_name("")->required();
+  } else if (flag.value.empty()) {
+    parser.add_flag_callback(flag.name, std::bind_front(set, ""), flag.help);
+  } else {
+    parser.add_option_function<std::string>(flag.name, set, flag.help)->type_name(flag.value);
+  }
+}
+
+void run(int argc, char** argv) {
+  const std::vector<Command> all = commands();
+  CLI::App parser("Streams whose signals arrive at exactly their place in the data.", "weir");
+  parser.set_version_flag("--version", "weir " WEIR_VERSION);
+  parser.require_subcommand(0, 1);
+  for (const Command& command : all) {
+    CLI::App& subparser = *parser.add_subcommand(command.name, command.summary);
+    for (const Flag& flag : command.flags) add_flag(subparser, flag);
+    subparser.footer("Examples:\n  " + CLI::detail::join(command.examples, "\n  "));
+  }
+  try {
+    parser.parse(argc, argv);
+  } catch (const CLI::Success& help_or_version) {
+    parser.exit(help_or_version);
+    return;
+  } catch (const CLI::ParseError& error) {
+    throw std::invalid_argument(std::string(error.what()) + " (see --help)");
+  }
+  for (const Command& command : all) {
+    if (parser.got_subcommand(command.name)) return command.run();
+  }
+  throw std::invalid_argument("name a command (see --help)");
+}
+
+int report(const std::exception& error, int status) {
+  std::fprintf(stderr, "weir: %s\n", detail::printable(error.what()).c_str());
+  return status;
+}
+
+}  // namespace
+}  // namespace weir::cli
+
+int main(int argc, char** argv) {
+  using namespace weir::cli;
+  std::signal(SIGPIPE, SIG_IGN);  // a closed pipe is EPIPE, and ends the run in order
+  try {
+    run(argc, argv);
+    if ((std::fflush(stdout) != 0 || std::ferror(stdout) != 0) && errno != EPIPE) {
+      throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+    }
+    return 0;
+  } catch (const std::invalid_argument& error) {
+    return report(error, bad_usage);
+  } catch (const std::exception& error) {
+    return report(error, failed_run);
+  }
+}

@@ -1,0 +1,17 @@
+# The packages behind weir::pinning and weir::runtime, then those behind the command.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
+pkg_check_modules(liburing REQUIRED IMPORTED_TARGET liburing)
+find_package(ZLIB REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(tomlplusplus REQUIRED)
+
+if(WEIR_BUILD_COMMAND)
+  find_package(hwy REQUIRED)
+  find_package(FastFloat REQUIRED)
+  find_package(CLI11 REQUIRED)
+  if(WEIR_BUILD_BENCHMARKS)
+    find_package(benchmark REQUIRED)
+  endif()
+endif()

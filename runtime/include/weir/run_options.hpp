@@ -1,0 +1,23 @@
+// Where and how a graph runs. None of it changes what the graph computes.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+namespace weir {
+
+/// One member for each of the flags that `weir` takes wherever a graph runs.
+struct RunOptions {
+  std::string cpus{};                      ///< `--cpus`: OS CPU numbers, as in "0-3,8"
+  std::string pin{};                       ///< `--pin`: nodes to CPUs, as in "u=0,v=1"
+  std::optional<std::size_t> buffer{};     ///< `--buffer`: the slots of every data ring
+  std::optional<std::size_t> width{};      ///< `--width`: the replicas of every parallel region
+  std::string plan{};                      ///< `--plan`: a plan file; the other members override it
+  bool dry_run = false;                    ///< `--dry-run`: print the plan and run nothing
+  std::string profile{};                   ///< `--profile`: a `.json` or `.html` file, or "-"
+  std::optional<std::size_t> processes{};  ///< `--processes`: how many to spread the nodes over
+  bool mpi = false;                        ///< `--mpi`: this process is one rank of an MPI job
+};
+
+}  // namespace weir

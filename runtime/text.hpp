@@ -1,0 +1,21 @@
+// Text that came from users or remote parties, made safe for each place where it is shown.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace weir::detail {
+
+/// For a terminal: control characters, direction overrides and broken UTF-8 become `\xNN`.
+std::string printable(std::string_view text);
+
+/// For a message: `printable`, in single quotes, and cut short if it is long.
+std::string quoted_excerpt(std::string_view text);
+
+/// For HTML and SVG, in elements and in quoted attributes alike.
+std::string html_escaped(std::string_view text);
+
+/// A JSON string with its quotes. Broken UTF-8 becomes U+FFFD.
+std::string json_quoted(std::string_view text);
+
+}  // namespace weir::detail
