@@ -1,0 +1,53 @@
+// The bytes of a file or of standard input, without ever blocking a worker.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "runtime/io/byte_source.hpp"
+#include "runtime/io/descriptor.hpp"
+
+namespace weir::detail {
+
+class FileSource;
+
+/// What a reader undoes, where the first bytes call for it. Other input passes untouched.
+enum class Decoding {
+  none,
+  gzip,
+  text,  ///< gzip, then a byte-order mark is dropped and UTF-16 becomes UTF-8
+};
+
+/// For one thread at a time. Failures throw std::runtime_error with the input's name.
+class Reader {
+ public:
+  /// Opens `path`; "-" is standard input, whose flags are left as they are. Reads nothing yet.
+  explicit Reader(const std::string& path, Decoding decoding = Decoding::none);
+
+  /// Fills the front of `into`, which is not empty, and keeps no pointer to it. Never waits.
+  /// Cached bytes that need no decoding go from the kernel straight to `into`. A read may be short.
+  ReadResult read(std::span<char> into) { return top_->read(into); }
+
+  /// What to wait for after `not_yet`. It may differ from one time to the next.
+  Readiness readiness() const;
+
+  /// Waits until `into` is full or the input has ended, and returns the count. Not for workers.
+  std::size_t read_waiting(std::span<char> into);
+
+  /// The path, or "standard input".
+  const std::string& name() const;
+
+  /// The layer that reads the stored bytes.
+  FileSource& file() { return *file_; }
+
+ private:
+  std::unique_ptr<ByteSource> top_;
+  FileSource* file_;  // the bottom of `top_`
+};
+
+/// A whole text file as UTF-8. One that decodes to more than `limit` bytes is refused.
+std::string read_text_file(const std::string& path, std::size_t limit);
+
+}  // namespace weir::detail

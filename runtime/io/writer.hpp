@@ -1,0 +1,72 @@
+// Buffered output to standard output, a file or a socket, without ever blocking a worker for good.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "runtime/io/descriptor.hpp"
+
+namespace weir::detail {
+
+/// For one thread at a time. A reader that has left is a quiet end, and raises no SIGPIPE. Any
+/// other failure, such as a full disk, throws std::runtime_error with the output's name.
+///
+/// A node appends until `full()`, calls `flush()` before it returns, and if that gives false
+/// calls `readiness().wake(context)` and reports that it is blocked. The destructor writes nothing.
+class Writer {
+ public:
+  /// Leaves the flags of standard output as they are.
+  static Writer standard_output();
+
+  /// Shares the position and the flags of a descriptor that stays the caller's.
+  static Writer borrowing(int descriptor, std::string name);
+
+  /// Takes over an empty file, or a socket, pipe or device, that nothing else writes through.
+  Writer(Descriptor output, std::string name);
+
+  Writer(Writer&&) noexcept;
+  Writer& operator=(Writer&&) noexcept;
+  ~Writer();
+
+  /// Only buffers.
+  void append(std::string_view bytes) { buffer_ += bytes; }
+
+  /// Whether enough is buffered that the caller should flush before it appends more.
+  bool full() const { return buffer_.size() >= batch_bytes; }
+
+  /// Writes what can be written now. True once nothing is left, also because the reader is gone.
+  bool flush();
+
+  /// Waits until nothing is left. Not for workers.
+  void flush_waiting();
+
+  /// What to wait for after `flush` gave false.
+  Readiness readiness() const;
+
+  /// Whether a flush found the reader gone. From then on all output is dropped.
+  bool closed() const { return closed_; }
+
+  int descriptor() const { return output_.get(); }
+
+ private:
+  static constexpr std::size_t batch_bytes = std::size_t{64} << 10;
+
+  enum class Kind { own_file, shared_file, socket, own_stream, shared_stream };
+  struct Batch;
+
+  Writer(Descriptor output, std::string name, bool shared);
+  long write_some(std::string_view bytes);
+
+  Descriptor output_;
+  std::string name_;
+  Kind kind_;
+  bool closed_ = false;
+  std::uint64_t offset_ = 0;
+  std::string buffer_;
+  std::unique_ptr<Batch> batch_;
+};
+
+}  // namespace weir::detail
