@@ -1,0 +1,57 @@
+// The vector loops of the variance graph. Each runs on the widest instructions that the CPU has,
+// gives the same bits on all of them, touches nothing outside its spans, and suits any thread.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace weir::variance {
+
+/// Holds the square of any double, so that no step on the way to a variance overflows.
+using Wide = long double;
+
+/// One slot of a tagged ring.
+struct Token {
+  static constexpr std::uint64_t item = 0;
+
+  std::uint64_t tag;  ///< `item`, or one more than the length of the dataset that ends here
+  double value;
+};
+
+/// Whether a value counts as other than zero. NaN does, and -0.0 does not.
+constexpr bool is_kept(double value, double cut) {
+  return value != 0 && !(value < cut && value > -cut);
+}
+
+/// Copies the values that are kept, and returns how many. May use `values.size()` slots of `out`.
+std::size_t filter(std::span<const double> values, double cut, double* out);
+
+/// Copies every value, as zero unless it is kept.
+void apply_cut(std::span<const double> values, double cut, double* out);
+
+/// Writes one item token for each value.
+void tag(std::span<const double> values, Token* out);
+
+/// Copies the values before the first boundary, and returns how many. May use `tokens.size()`
+/// slots of `out`.
+std::size_t untag(std::span<const Token> tokens, double* out);
+
+/// The sum of z - s over a block of at least one value, where s is its first.
+Wide shifted_sum(std::span<const double> block);
+
+/// The sum of (z - s)^2, likewise.
+Wide shifted_squares(std::span<const double> block);
+
+struct ShiftedSums {
+  Wide sum;
+  Wide squares;
+};
+
+/// Both sums of the block that `apply_cut` would give, in one pass.
+ShiftedSums shifted_sums(std::span<const double> block, double cut);
+
+/// The instruction set in use, as in "AVX2".
+const char* vector_target();
+
+}  // namespace weir::variance
