@@ -2,6 +2,7 @@ weir_program(weir
   SOURCES
     commands.cpp
     main.cpp
+    topology.cpp
   LIBRARIES
     CLI11::CLI11
     fmt::fmt

@@ -21,6 +21,8 @@ struct Command {
   std::function<void()> run;
 };
 
+Command topology_command();
+
 /// Every subcommand, in the order that help lists them.
 std::vector<Command> commands();
 

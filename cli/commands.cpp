@@ -2,6 +2,10 @@
 
 namespace weir::cli {
 
-std::vector<Command> commands() { return {}; }
+std::vector<Command> commands() {
+  return {
+      topology_command(),
+  };
+}
 
 }  // namespace weir::cli

@@ -18,6 +18,11 @@ struct RunOptions {
   std::string profile{};                   ///< `--profile`: a `.json` or `.html` file, or "-"
   std::optional<std::size_t> processes{};  ///< `--processes`: how many to spread the nodes over
   bool mpi = false;                        ///< `--mpi`: this process is one rank of an MPI job
+  std::string cluster{};                   ///< `--cluster`: CPUs of each host of a dry run, "8,4,4"
 };
+
+/// Reads those flags from the arguments of `main` and removes them, leaving the others in order.
+/// Throws std::invalid_argument, with the flag and the valid choices, for a bad value.
+RunOptions take_run_options(int& argc, char** argv);
 
 }  // namespace weir

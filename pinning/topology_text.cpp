@@ -1,0 +1,45 @@
+#include <fmt/core.h>
+
+#include <set>
+
+#include "pinning/quota.hpp"
+#include "pinning/topology.hpp"
+#include "weir/pinning.hpp"
+
+namespace weir::detail {
+namespace {
+
+std::string count_of(const Topology& topology, unsigned Cpu::*part, std::string_view noun) {
+  std::set<unsigned> distinct;
+  for (const Cpu& cpu : topology.cpus) distinct.insert(cpu.*part);
+  return fmt::format("{} {}{}", distinct.size(), noun, distinct.size() == 1 ? "" : "s");
+}
+
+}  // namespace
+
+std::string topology_text(const Topology& topology, std::optional<double> quota) {
+  std::vector<unsigned> order = preferred_order(topology);
+  std::string text;
+  if (!topology.model.empty()) text += fmt::format("Processor      {}\n", topology.model);
+  text += fmt::format("Allowed CPUs   {}\n", format_cpu_list(order));
+  text += fmt::format("They span      {}, {}, {}, {}\n", count_of(topology, &Cpu::core, "core"),
+                      count_of(topology, &Cpu::cache, "last-level cache"),
+                      count_of(topology, &Cpu::memory_node, "memory node"),
+                      count_of(topology, &Cpu::package, "package"));
+  if (topology.cache_bytes > 0) {
+    text += fmt::format("Cache size     {} KiB\n", topology.cache_bytes / 1024);
+  }
+  text += fmt::format("CPU quota      {}\n", quota ? fmt::format("{:.3g} CPUs", *quota) : "none");
+  order.resize(workers_within(quota, order.size()));
+  text += "Workers take  ";
+  for (const unsigned cpu : order) text += fmt::format(" {}", cpu);
+
+  text += "\n\n CPU  core    L2  cache  memory  package\n";
+  for (const Cpu& cpu : topology.cpus) {
+    text += fmt::format("{:4}{:6}{:6}{:7}{:8}{:9}\n", cpu.number, cpu.core, cpu.l2, cpu.cache,
+                        cpu.memory_node, cpu.package);
+  }
+  return text;
+}
+
+}  // namespace weir::detail
