@@ -1,0 +1,18 @@
+// Layers that act only if the first bytes call for it. `name` is for their messages.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "runtime/io/byte_source.hpp"
+
+namespace weir::detail {
+
+/// Inflates gzip of any number of members. All that precedes any damage is delivered first.
+std::unique_ptr<ByteSource> gunzipped(std::unique_ptr<ByteSource> source, std::string name);
+
+/// Drops a byte-order mark, and turns UTF-16 into UTF-8; an unpaired surrogate becomes U+FFFD.
+/// Refuses UTF-32, and compressed formats other than gzip, by name.
+std::unique_ptr<ByteSource> as_utf8(std::unique_ptr<ByteSource> source, std::string name);
+
+}  // namespace weir::detail

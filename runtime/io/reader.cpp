@@ -1,0 +1,50 @@
+#include "runtime/io/reader.hpp"
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+#include "runtime/io/decoders.hpp"
+#include "runtime/io/file_source.hpp"
+
+namespace weir::detail {
+
+Reader::Reader(const std::string& path, Decoding decoding)
+    : top_(std::make_unique<FileSource>(path)), file_(static_cast<FileSource*>(top_.get())) {
+  if (decoding != Decoding::none) top_ = gunzipped(std::move(top_), name());
+  if (decoding == Decoding::text) top_ = as_utf8(std::move(top_), name());
+}
+
+Readiness Reader::readiness() const { return file_->readiness(); }
+
+const std::string& Reader::name() const { return file_->name(); }
+
+std::size_t Reader::read_waiting(std::span<char> into) {
+  std::size_t filled = 0;
+  while (filled < into.size()) {
+    const ReadResult result = read(into.subspan(filled));
+    if (result.status == ReadStatus::end) break;
+    if (result.status == ReadStatus::not_yet) readiness().wait();
+    filled += result.size;
+  }
+  return filled;
+}
+
+std::string read_text_file(const std::string& path, std::size_t limit) {
+  constexpr std::size_t step = std::size_t{64} << 10;
+  Reader reader(path, Decoding::text);
+  std::string text;
+  for (std::size_t size = step; size == step;) {
+    const std::size_t before = text.size();
+    text.resize(before + step);
+    size = reader.read_waiting(std::span(text).subspan(before));
+    text.resize(before + size);
+    if (text.size() > limit) {
+      throw std::runtime_error(
+          fmt::format("{} is larger than the limit of {} bytes", reader.name(), limit));
+    }
+  }
+  return text;
+}
+
+}  // namespace weir::detail
