@@ -1,0 +1,161 @@
+#include "bench/harness/contest.hpp"
+
+#include <benchmark/benchmark.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+#include <stdexcept>
+#include <string_view>
+#include <utility>
+
+#include "bench/harness/machine.hpp"
+#include "bench/harness/pace.hpp"
+#include "bench/harness/standings.hpp"
+#include "runtime/io/output_file.hpp"
+#include "runtime/plan/flags.hpp"
+
+namespace weir::bench {
+namespace {
+
+constexpr std::size_t default_rounds = 31;
+constexpr std::size_t most_rounds = 100'000;
+constexpr std::uint64_t least_work = 64;
+
+std::vector<Contest>& contests() {
+  static std::vector<Contest> all;
+  return all;
+}
+
+Lap take_turn(const Contest& contest, const Contender& contender, const Pace& pace) {
+  try {
+    const Lap lap = contender.run(pace.work());
+    if (!(lap.work > 0 && lap.seconds > 0)) throw std::runtime_error("reported no work or no time");
+    return lap;
+  } catch (const std::exception& error) {
+    throw std::runtime_error(fmt::format("{}, {}: {}", contest.name, contender.name, error.what()));
+  }
+}
+
+// One iteration of the benchmark is one round.
+Standings hold(const Contest& contest, benchmark::State& state) {
+  const std::vector<Contender> contenders = contest.contenders();
+  if (contenders.empty()) throw std::runtime_error(contest.name + " has no contenders");
+  std::vector<std::string> names;
+  std::vector<Pace> paces;
+  for (const Contender& contender : contenders) {
+    names.push_back(contender.name);
+    Pace& pace = paces.emplace_back(default_repeat_seconds, least_work);
+    for (bool too_short = true; too_short;) {  // this also warms the contender up
+      const Lap lap = take_turn(contest, contender, pace);
+      too_short = pace.record(lap.work, lap.seconds);
+    }
+  }
+
+  Meter meter(contest.cpus);
+  std::vector<std::vector<Repeat>> repeats(contenders.size());
+  std::vector<std::size_t> order(contenders.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::minstd_rand random;
+  while (state.KeepRunning()) {
+    std::shuffle(order.begin(), order.end(), random);  // nobody always inherits the same caches
+    for (const std::size_t i : order) {
+      Lap lap;
+      const Conditions conditions =
+          meter.observe([&] { lap = take_turn(contest, contenders[i], paces[i]); });
+      paces[i].record(lap.work, lap.seconds);
+      repeats[i].push_back({lap.work / lap.seconds, conditions});
+    }
+  }
+
+  Standings standings{contest.name, contest.unit, contest.cpus, repeats.front().size(),
+                      rank(names, repeats)};
+  for (const Standing& row : standings.rows) {
+    state.counters[fmt::format("{}, {}", row.contender, name_of(row.rate.distance))] =
+        row.rate.median;
+  }
+  return standings;
+}
+
+// The time of a whole round, which Google Benchmark would show, says nothing about a contender.
+class TableReporter : public benchmark::BenchmarkReporter {
+ public:
+  explicit TableReporter(const std::vector<Standings>& finished) : finished_(finished) {}
+
+  bool ReportContext(const Context& /*context*/) override {
+    for (const Facts& facts : {describe_machine(), describe_build()}) {
+      for (const auto& [name, value] : facts) fmt::print(stderr, "{}: {}\n", name, value);
+    }
+    return true;
+  }
+
+  void ReportRuns(const std::vector<Run>& /*runs*/) override {
+    while (shown_ < finished_.size()) fmt::print("{}", standings_table(finished_[shown_++]));
+    std::fflush(stdout);
+  }
+
+ private:
+  const std::vector<Standings>& finished_;
+  std::size_t shown_ = 0;
+};
+
+void print_help() {
+  fmt::print(
+      "  --rounds=N                   turns for each contender (default {})\n"
+      "  --json=FILE                  also save the results, for `python3 scripts/plot chart`\n"
+      "  --benchmark_filter=REGEX     run only the contests that match\n"
+      "  --benchmark_list_tests       name the contests\n",
+      default_rounds);
+}
+
+void run(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv, print_help);
+  std::size_t rounds = default_rounds;
+  std::string json;
+  for (int i = 1; i < argc; ++i) {
+    const std::string_view word = argv[i];
+    const std::string_view value = word.substr(word.find('=') + 1);
+    if (word.starts_with("--rounds=")) {
+      rounds = detail::parse_count(value, 1, most_rounds);
+    } else if (word.starts_with("--json=")) {
+      json = value;
+      detail::check_writable(json);
+    } else {
+      throw std::invalid_argument(fmt::format("unknown argument {} (see --help)", word));
+    }
+  }
+
+  warn_if_unoptimised();
+  std::vector<Standings> finished;
+  for (const Contest& contest : contests()) {
+    const auto body = [&](benchmark::State& state) { finished.push_back(hold(contest, state)); };
+    benchmark::RegisterBenchmark(contest.name.c_str(), body)
+        ->Iterations(static_cast<benchmark::IterationCount>(rounds))
+        ->UseRealTime();
+  }
+  TableReporter reporter(finished);
+  if (benchmark::RunSpecifiedBenchmarks(&reporter) == 0) {
+    throw std::invalid_argument("no contest matches the filter");
+  }
+  benchmark::Shutdown();
+  const std::string path = argv[0];
+  const std::string suite = path.substr(path.rfind('/') + 1);
+  if (!json.empty()) detail::replace_file(json, suite_json(suite, finished));
+}
+
+}  // namespace
+
+void add_contest(Contest contest) { contests().push_back(std::move(contest)); }
+
+int run_contests(int argc, char** argv) {
+  try {
+    run(argc, argv);
+    return 0;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "{}: {}\n", argv[0], error.what());
+    return dynamic_cast<const std::invalid_argument*>(&error) != nullptr ? 2 : 1;
+  }
+}
+
+}  // namespace weir::bench

@@ -1,0 +1,1 @@
+weir_test(harness SOURCES harness_test.cpp LIBRARIES weir::harness)
