@@ -47,9 +47,37 @@ HWY_INLINE Vector load_first(const double* values, std::size_t count) {
 #endif
 }
 
+// Moves the chosen lanes to the front. Highway 1.0's Compress is 30 times as slow under g++, which
+// copies its lookup table to the stack on every call.
+HWY_INLINE Vector compress(Vector lanes, hn::Mask<Doubles> keep) {
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX3_DL
+  return {_mm512_mask_compress_pd(lanes.raw, keep.raw, lanes.raw)};
+#elif HWY_TARGET == HWY_SCALAR
+  return hn::Compress(lanes, keep);
+#else
+  using Order = std::array<std::int32_t, 2 * width>;  // of the lanes' halves
+  HWY_ALIGN static constexpr auto orders = [] {
+    std::array<Order, 1U << width> all{};
+    for (std::size_t chosen = 0; chosen < all.size(); ++chosen) {
+      std::size_t next = 0;
+      for (std::size_t half = 0; half < 2 * width; ++half) {
+        if ((chosen >> (half / 2) & 1) != 0) all[chosen][next++] = static_cast<std::int32_t>(half);
+      }
+    }
+    return all;
+  }();
+  std::array<std::uint8_t, 8> chosen{};
+  hn::StoreMaskBits(doubles, keep, chosen.data());
+  const hn::Repartition<std::int32_t, Doubles> halves;
+  const auto order = hn::SetTableIndices(halves, orders[chosen[0]].data());
+  return hn::BitCast(doubles, hn::TableLookupLanes(hn::BitCast(halves, lanes), order));
+#endif
+}
+
 class StripedSum {
  public:
   HWY_INLINE StripedSum() {
+#pragma GCC unroll 16
     for (Vector& part : parts_) part = hn::Zero(doubles);
   }
 
@@ -58,14 +86,18 @@ class StripedSum {
   }
 
   // Folds the upper half of the stripes onto the lower, until one is left.
-  HWY_INLINE double total() {
-    for (std::size_t half = vectors / 2; half > 0; half /= 2) {
-      for (std::size_t i = 0; i < half; ++i) add(i, parts_[i + half]);
-    }
-    return fold(doubles, parts_[0]);
-  }
+  HWY_INLINE double total() const { return fold(doubles, folded<0, 1>()); }
 
  private:
+  template <std::size_t first, std::size_t step>
+  HWY_INLINE Vector folded() const {
+    if constexpr (step == vectors) {
+      return parts_[first];
+    } else {
+      return hn::Add(folded<first, 2 * step>(), folded<first + step, 2 * step>());
+    }
+  }
+
   template <class D>
   static HWY_INLINE double fold(D tag, hn::Vec<D> lanes) {
     if constexpr (hn::MaxLanes(D()) == 1) {
@@ -153,17 +185,34 @@ ShiftedSums shifted_sums(std::span<const double> block, double cut) {
   return std::isfinite(sums.squares) ? ShiftedSums{sums.sum, sums.squares} : huge_sums(block, cut);
 }
 
+// Loads `count` vectors before it stores any. Where a store goes depends on the data, and a load
+// that follows it may have to wait to find out: in turns, the filter is half as fast.
+template <std::size_t count>
+HWY_INLINE std::size_t filter_vectors(const double* values, Vector limit, double* out) {
+  Vector lanes[count];
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < count; ++i) lanes[i] = hn::LoadU(doubles, values + i * width);
+  std::size_t kept = 0;
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto keep = hn::Not(hn::Lt(hn::Abs(lanes[i]), limit));
+    // A whole vector is stored, but never past the position that it was loaded from.
+    hn::StoreU(compress(lanes[i], keep), doubles, out + kept);
+    kept += hn::CountTrue(doubles, keep);
+  }
+  return kept;
+}
+
 std::size_t filter(std::span<const double> values, double cut, double* out) {
+  constexpr std::size_t batch = width >= 8 ? 16 : 8;  // half of the registers
   const Vector limit = limit_for(cut);
   std::size_t kept = 0;
   std::size_t at = 0;
-#pragma GCC unroll 4
+  for (; at + batch * width <= values.size(); at += batch * width) {
+    kept += filter_vectors<batch>(&values[at], limit, out + kept);
+  }
   for (; at + width <= values.size(); at += width) {
-    const Vector lanes = hn::LoadU(doubles, &values[at]);
-    const auto keep = hn::Not(hn::Lt(hn::Abs(lanes), limit));
-    // A whole vector is stored, but never past the position that it was loaded from.
-    hn::StoreU(hn::Compress(lanes, keep), doubles, out + kept);
-    kept += hn::CountTrue(doubles, keep);
+    kept += filter_vectors<1>(&values[at], limit, out + kept);
   }
   for (; at < values.size(); ++at) {
     out[kept] = values[at];
@@ -181,32 +230,36 @@ void apply_cut(std::span<const double> values, double cut, double* out) {
   for (; at < values.size(); ++at) out[at] = is_kept(values[at], cut) ? values[at] : 0;
 }
 
+// In both of these, the last vector overlaps the one before it rather than leave a scalar tail.
 void tag(std::span<const double> values, Token* out) {
   static_assert(std::bit_cast<double>(Token::item) == 0 && sizeof(Token) == 2 * sizeof(double));
-  std::size_t at = 0;
-  if constexpr (width > 1) {
-    for (; at + width <= values.size(); at += width) {
-      hn::StoreInterleaved2(hn::Zero(doubles), hn::LoadU(doubles, &values[at]), doubles,
-                            reinterpret_cast<double*>(out + at));
-    }
+  if (values.size() < width) {
+    for (const double value : values) *out++ = {Token::item, value};
+    return;
   }
-  for (; at < values.size(); ++at) out[at] = {Token::item, values[at]};
+  for (std::size_t next = 0; next < values.size(); next += width) {
+    const std::size_t at = std::min(next, values.size() - width);
+    hn::StoreInterleaved2(hn::Zero(doubles), hn::LoadU(doubles, &values[at]), doubles,
+                          reinterpret_cast<double*>(out + at));
+  }
 }
 
 std::size_t untag(std::span<const Token> tokens, double* out) {
-  std::size_t at = 0;
-  if constexpr (width > 1) {
-    for (; at + width <= tokens.size(); at += width) {
-      Vector tags;
-      Vector values;
-      hn::LoadInterleaved2(doubles, reinterpret_cast<const double*>(&tokens[at]), tags, values);
-      hn::StoreU(values, doubles, out + at);
-      const auto boundaries = hn::Ne(hn::BitCast(words, tags), hn::Set(words, Token::item));
-      if (!hn::AllFalse(words, boundaries)) return at + hn::FindKnownFirstTrue(words, boundaries);
-    }
+  if (tokens.size() < width) {
+    std::size_t at = 0;
+    for (; at < tokens.size() && tokens[at].tag == Token::item; ++at) out[at] = tokens[at].value;
+    return at;
   }
-  for (; at < tokens.size() && tokens[at].tag == Token::item; ++at) out[at] = tokens[at].value;
-  return at;
+  for (std::size_t next = 0; next < tokens.size(); next += width) {
+    const std::size_t at = std::min(next, tokens.size() - width);
+    Vector tags;
+    Vector values;
+    hn::LoadInterleaved2(doubles, reinterpret_cast<const double*>(&tokens[at]), tags, values);
+    hn::StoreU(values, doubles, out + at);
+    const auto boundaries = hn::Ne(hn::BitCast(words, tags), hn::Set(words, Token::item));
+    if (!hn::AllFalse(words, boundaries)) return at + hn::FindKnownFirstTrue(words, boundaries);
+  }
+  return tokens.size();
 }
 
 const char* vector_target() { return hwy::TargetName(HWY_TARGET); }

@@ -17,7 +17,7 @@ using namespace weir::variance;
 
 namespace {
 
-constexpr std::size_t longest = 70;
+constexpr std::size_t longest = 150;
 
 // A page before one that faults, so that any access past a span ends the test.
 class Fenced {
