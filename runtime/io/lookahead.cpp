@@ -17,12 +17,18 @@ std::optional<std::string_view> Lookahead::start() {
 }
 
 ReadResult Lookahead::read(std::span<char> into) {
-  if (!start_.empty()) {
-    const std::size_t size = start_.copy(into.data(), into.size());
-    skip(size);
-    return {ReadStatus::data, size};
+  if (start_.empty()) {
+    return std::exchange(end_pending_, false) ? ReadResult{ReadStatus::end} : source_->read(into);
   }
-  return std::exchange(end_pending_, false) ? ReadResult{ReadStatus::end} : source_->read(into);
+  std::size_t size = start_.copy(into.data(), into.size());
+  skip(size);
+  // Going on in the same call keeps a caller's later reads aligned with the file's pages.
+  if (size < into.size() && !end_pending_) {
+    const ReadResult rest = source_->read(into.subspan(size));
+    end_pending_ = rest.status == ReadStatus::end;
+    size += rest.size;
+  }
+  return {ReadStatus::data, size};
 }
 
 }  // namespace weir::detail
