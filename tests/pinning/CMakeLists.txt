@@ -1,0 +1,1 @@
+weir_test(pinning SOURCES pinning_test.cpp LIBRARIES weir::pinning weir::channel)
