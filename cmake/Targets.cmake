@@ -22,3 +22,10 @@ function(weir_program name)
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
   weir_configure(${name})
 endfunction()
+
+# weir_compile_as_cold(TARGET SOURCES...) is for code that runs once before or after a graph, where
+# full optimisation would only lengthen the build.
+function(weir_compile_as_cold target)
+  set_source_files_properties(${ARGN} TARGET_DIRECTORY ${target} PROPERTIES
+                              COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
+endfunction()

@@ -1,2 +1,5 @@
-target_sources(weir_runtime PRIVATE flags.cpp)
-target_link_libraries(weir_runtime PUBLIC weir::pinning)
+set(sources assign_processes.cpp assign_workers.cpp flags.cpp host.cpp partition.cpp plan.cpp
+            plan_file.cpp plan_text.cpp wishes.cpp)
+target_sources(weir_runtime PRIVATE ${sources})
+target_link_libraries(weir_runtime PUBLIC weir::pinning PRIVATE tomlplusplus::tomlplusplus)
+weir_compile_as_cold(weir_runtime ${sources})

@@ -5,9 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "runtime/plan/host.hpp"
 #include "runtime/plan/shape.hpp"
+#include "weir/run_options.hpp"
 
 namespace weir::detail {
+
+struct PlanFile;
 
 struct Plan {
   /// One pinned thread.
@@ -22,6 +26,22 @@ struct Plan {
   std::vector<Worker> workers;
   std::vector<std::string> hosts;  ///< the host of each process
   std::vector<std::string> warnings;
+  std::vector<std::string> regions{};  ///< the names that go with `widths`
+  std::vector<Host> cluster{};         ///< the ranks, real or described; empty for one machine
+
+  std::vector<std::size_t> process_of_nodes() const;
 };
+
+/// Reads the plan file, if any, lays the other options over it, and places whatever they leave
+/// open. Prints nothing. A bad flag throws std::invalid_argument, and a bad file or a graph that
+/// cannot be placed std::runtime_error.
+Plan make_plan(const Outline& outline, const RunOptions& options);
+
+/// The same with the file read already, and for `ranks` unless there are none.
+Plan make_plan(const Outline& outline, const RunOptions& options, const PlanFile& file,
+               const std::vector<Host>& ranks);
+
+/// The TOML that `--dry-run` prints and `--plan` reads.
+std::string plan_text(const Plan& plan);
 
 }  // namespace weir::detail

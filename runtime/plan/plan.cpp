@@ -1,0 +1,156 @@
+#include "runtime/plan/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <set>
+#include <stdexcept>
+
+#include "pinning/cpu_list.hpp"
+#include "pinning/quota.hpp"
+#include "runtime/plan/flags.hpp"
+#include "runtime/plan/limits.hpp"
+#include "runtime/plan/wishes.hpp"
+#include "runtime/text.hpp"
+#include "weir/pinning.hpp"
+
+namespace weir::detail {
+namespace {
+
+// Every region gets all CPUs but those kept for the serial nodes, which is at most a quarter.
+// Regions then share workers, and whichever is slowest gets the time.
+std::vector<std::size_t> default_widths(const Outline& outline, const std::vector<Host>& hosts) {
+  if (outline.regions.empty()) return {};
+  const Shape narrow = outline.expand(std::vector<std::size_t>(outline.regions.size(), 1));
+  std::set<std::string_view> confined;  // to one process, by an edge that cannot cross
+  for (const Shape::Edge& edge : narrow.edges) {
+    if (edge.can_cross) continue;
+    confined.insert({narrow.nodes[edge.from].region, narrow.nodes[edge.to].region});
+  }
+  const auto serial = static_cast<std::size_t>(
+      std::count_if(narrow.nodes.begin(), narrow.nodes.end(),
+                    [](const Shape::Node& node) { return node.region.empty(); }));
+
+  const std::vector<double> shares = cpu_shares(hosts);
+  const double all = std::accumulate(shares.begin(), shares.end(), 0.0);
+  std::vector<std::size_t> widths;
+  for (const std::string& region : outline.regions) {
+    const auto cpus =
+        static_cast<std::size_t>(std::lround(confined.contains(region) ? shares[0] : all));
+    widths.push_back(std::clamp<std::size_t>(cpus - std::min(serial, cpus / 4), 1, max_width));
+  }
+  return widths;
+}
+
+// What is wrong, if the rings do not fit into some machine.
+std::optional<std::string> memory_fault(const Plan& plan, const std::vector<Host>& hosts) {
+  const std::vector<std::size_t> process_of = plan.process_of_nodes();
+  std::map<std::string_view, double> bytes;
+  for (const Shape::Edge& edge : plan.shape.edges) {
+    const std::size_t from = process_of[edge.from], to = process_of[edge.to];
+    bytes[hosts[from].name] += ring_bytes(edge);
+    if (from != to && !plan.cluster.empty()) bytes[hosts[to].name] += ring_bytes(edge);
+  }
+  constexpr double mib = 1 << 20;
+  for (const Host& host : hosts) {
+    if (bytes[host.name] <= ring_limit(host)) continue;
+    return fmt::format(
+        "the rings would take {:.0f} MiB on {}, where the limit is {:.0f} MiB, half its memory; "
+        "choose smaller buffers or widths",
+        std::ceil(bytes[host.name] / mib), quoted_excerpt(host.name), ring_limit(host) / mib);
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> warnings_about(const Plan& plan, const std::vector<Host>& hosts) {
+  std::vector<std::vector<unsigned>> cpus_of(hosts.size());
+  for (const Plan::Worker& worker : plan.workers) cpus_of[worker.process].push_back(worker.cpu);
+
+  std::vector<std::string> shared, throttled;
+  for (const std::vector<std::size_t>& machine : machines_of(hosts)) {
+    const Host& host = hosts[machine[0]];
+    std::set<unsigned> used;
+    std::vector<unsigned> used_twice;
+    for (const std::size_t process : machine) {
+      for (const unsigned cpu : cpus_of[process]) {
+        if (!used.insert(cpu).second) used_twice.push_back(cpu);
+      }
+    }
+    const std::string where = plan.cluster.empty() ? "" : " of " + host.name;
+    if (!used_twice.empty()) shared.push_back("CPU " + format_cpu_list(used_twice) + where);
+    if (used.size() > workers_within(host.quota, max_cpus)) {
+      throttled.push_back(fmt::format("{:.3g} CPUs{}", *host.quota, where));
+    }
+  }
+
+  std::vector<std::string> warnings;
+  if (!shared.empty()) {
+    warnings.push_back("the plan oversubscribes: several workers share " + choices_text(shared));
+  }
+  if (!throttled.empty()) {
+    warnings.push_back("the plan oversubscribes: its workers exceed the quota of " +
+                       choices_text(throttled));
+  }
+  const auto idle = std::count(cpus_of.begin(), cpus_of.end(), std::vector<unsigned>{});
+  if (idle > 0 && hosts.size() > 1) {
+    warnings.push_back(
+        fmt::format("no node is left for {} of the {} processes", idle, hosts.size()));
+  }
+  return warnings;
+}
+
+}  // namespace
+
+std::vector<std::size_t> Plan::process_of_nodes() const {
+  std::vector<std::size_t> process_of(shape.nodes.size());
+  for (const Worker& worker : workers) {
+    for (const std::size_t node : worker.nodes) process_of[node] = worker.process;
+  }
+  return process_of;
+}
+
+Plan make_plan(const Outline& outline, const RunOptions& options) {
+  return make_plan(outline, options, read_plan_file(options.plan), {});
+}
+
+Plan make_plan(const Outline& outline, const RunOptions& options, const PlanFile& file,
+               const std::vector<Host>& ranks) {
+  const std::vector<Host> hosts = wished_hosts(options, file, ranks);
+  const std::vector<std::optional<std::size_t>> wished = wished_widths(outline, options, file);
+
+  Plan plan;
+  plan.regions = outline.regions;
+  plan.widths = default_widths(outline, hosts);
+  for (const Host& host : hosts) plan.hosts.push_back(host.name);
+  if (!ranks.empty() || !file.hosts.empty() || !options.cluster.empty()) plan.cluster = hosts;
+
+  while (true) {
+    for (std::size_t region = 0; region < wished.size(); ++region) {
+      plan.widths[region] = wished[region].value_or(plan.widths[region]);
+    }
+    plan.shape = outline.expand(plan.widths);
+    const std::vector<Wish> wishes = apply_wishes(plan.shape, options, file, hosts);
+    plan.workers =
+        assign_workers(plan.shape, wishes, hosts, assign_processes(plan.shape, wishes, hosts));
+
+    const std::optional<std::string> fault = memory_fault(plan, hosts);
+    if (!fault) break;
+    // The widths that we chose ourselves give way first.
+    bool narrowed = false;
+    for (std::size_t region = 0; region < wished.size(); ++region) {
+      if (wished[region] || plan.widths[region] == 1) continue;
+      plan.widths[region] /= 2;
+      narrowed = true;
+    }
+    if (narrowed) continue;
+    if (options.buffer || options.width) throw std::invalid_argument(*fault);
+    throw std::runtime_error(file.path.empty() ? *fault : printable(file.path) + ": " + *fault);
+  }
+  plan.warnings = warnings_about(plan, hosts);
+  return plan;
+}
+
+}  // namespace weir::detail

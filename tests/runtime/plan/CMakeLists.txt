@@ -1,0 +1,3 @@
+weir_test(plan SOURCES flags_test.cpp placement_test.cpp plan_file_test.cpp LIBRARIES weir::runtime)
+target_compile_definitions(test_plan PRIVATE
+  SAVED_PLAN="${PROJECT_SOURCE_DIR}/tests/compatibility/plan-1.toml")
