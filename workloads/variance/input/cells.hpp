@@ -1,0 +1,68 @@
+// Delimited text as cells: quotes, the three kinds of line end, blanks and comments.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace weir::variance {
+
+struct Cell {
+  std::string_view text;   ///< without its quotes and the blanks around it
+  std::uint64_t line = 0;  ///< where it starts, from 1
+  std::size_t column = 0;  ///< from 0
+  bool quoted = false;
+};
+
+/// Splits text that arrives in parts. A line of any length needs the memory of one cell.
+class CellSplitter {
+ public:
+  enum class Found : std::uint8_t {
+    cell,
+    row_end,  ///< after each row that had a cell
+    comment,  ///< only `line` is set
+    nothing,  ///< call again with what is left of the text and more; if it was the last, the end
+  };
+
+  /// A space stands for any run of spaces and tabs.
+  explicit CellSplitter(char separator);
+
+  /// Takes what it finds off the front of `text`. `last` says that no more text will follow.
+  /// The cell is valid until the next call, while the text is. Throws BadInput.
+  Found next(std::string_view& text, bool last, Cell& cell);
+
+ private:
+  enum Class : std::uint8_t { ordinary, blank, hash, line_end, separating };
+
+  Class class_of(char byte) const { return classes_[static_cast<unsigned char>(byte)]; }
+  std::string_view trimmed(std::string_view text) const;
+  std::size_t plain_length(std::string_view text, std::size_t from) const;
+  bool take_plain(std::string_view& text, bool last, Cell& cell);
+  bool take_quoted(std::string_view& text, bool last, Cell& cell);
+  void end_cell(std::string_view& text, std::size_t length);
+  bool is_whole(std::size_t length, std::string_view text, bool last) const;
+  [[noreturn]] void refuse(const std::string& cause) const;
+
+  std::array<Class, 256> classes_{};
+  bool by_blanks_;
+  std::uint64_t line_ = 1;
+  std::size_t column_ = 0;
+  bool cell_is_due_ = false;  // a separator was the last thing taken
+  bool after_return_ = false;
+  bool in_comment_ = false;
+  std::string unquoted_;
+};
+
+struct TextRow {
+  std::uint64_t line = 0;
+  std::vector<std::string> cells;
+};
+
+/// All the rows of a small table, without comments and rows that have only empty cells.
+/// Throws std::runtime_error with the line.
+std::vector<TextRow> split_rows(std::string_view text, char separator);
+
+}  // namespace weir::variance

@@ -1,0 +1,16 @@
+// Bytes in, datasets out: the format is told from the content.
+#pragma once
+
+#include <memory>
+
+#include "workloads/variance/datasets.hpp"
+#include "workloads/variance/input/chunks.hpp"
+#include "workloads/variance/input/options.hpp"
+
+namespace weir::variance {
+
+/// The datasets in `bytes`, which may come from anywhere: `options.path` is not used, and
+/// `options.note` must be set. Faults in the content are thrown by next(), as BadInput.
+std::unique_ptr<Datasets> decode(std::unique_ptr<Chunks> bytes, InputOptions options);
+
+}  // namespace weir::variance

@@ -1,0 +1,25 @@
+// Each format as a chain of stages, from the bytes of a file to its datasets.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "workloads/variance/datasets.hpp"
+#include "workloads/variance/input/chunks.hpp"
+#include "workloads/variance/input/options.hpp"
+
+namespace weir::variance {
+
+// Each takes the bytes that were read to recognise the format, and the rest of the file.
+
+std::unique_ptr<Datasets> npy_datasets(const std::string& header, Cursor rest,
+                                       const InputOptions& options);
+
+std::unique_ptr<Datasets> raw_datasets(std::string start, Cursor rest, ElementType type,
+                                       const InputOptions& options);
+
+/// `whole` says that the table ends with its head.
+std::unique_ptr<Datasets> table_datasets(std::string head, bool whole, Cursor rest,
+                                         const InputOptions& options);
+
+}  // namespace weir::variance

@@ -1,0 +1,35 @@
+// Which lines and columns of a table hold its data, and how its numbers are written.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "workloads/variance/input/options.hpp"
+
+namespace weir::variance {
+
+struct Layout {
+  enum class Role : std::uint8_t {
+    data,
+    label,
+    margin,  ///< left of the table, and empty throughout its head
+  };
+
+  char separator = no_separator;
+  std::optional<DecimalMark> mark;  ///< none if no number in the head settles it
+  std::uint64_t first_line = 1;     ///< rows that start above it are titles
+  std::vector<Role> roles;          ///< the columns after these hold data
+  std::size_t width = 0;            ///< of the widest row or header
+  std::size_t data_columns = 0;     ///< among those
+
+  Role role(std::size_t column) const { return column < roles.size() ? roles[column] : Role::data; }
+};
+
+/// Decides from the head of a table whatever `options` leave open, and notes each guess.
+/// `whole` says that the table ends there. Throws BadInput if it has no data or is ambiguous.
+Layout layout_of(std::string_view head, bool whole, const InputOptions& options);
+
+}  // namespace weir::variance

@@ -1,0 +1,144 @@
+#include "workloads/variance/input/number.hpp"
+
+#include <fast_float/fast_float.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <initializer_list>
+#include <string>
+
+namespace weir::variance {
+namespace {
+
+constexpr std::string_view no_break_space = "\xC2\xA0";
+constexpr std::string_view narrow_no_break_space = "\xE2\x80\xAF";
+constexpr std::string_view thin_space = "\xE2\x80\x89";
+constexpr std::string_view typographic_minus = "\xE2\x88\x92";
+constexpr std::string_view typographic_apostrophe = "\xE2\x80\x99";
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";  // inside, where files were joined
+
+bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
+
+std::size_t leading_digits(std::string_view text) {
+  return std::find_if_not(text.begin(), text.end(), is_digit) - text.begin();
+}
+
+// Removes whichever of `prefixes` the text starts with, and returns it.
+std::string_view strip(std::string_view& text, std::initializer_list<std::string_view> prefixes) {
+  for (const std::string_view prefix : prefixes) {
+    if (!text.starts_with(prefix)) continue;
+    text.remove_prefix(prefix.size());
+    return prefix;
+  }
+  return {};
+}
+
+// What `rounded` lacks of `text`, if that is an integer of up to 64 bits.
+double remainder_of(std::string_view text, double rounded) {
+  const bool negative = !strip(text, {"-"}).empty();
+  std::uint64_t exact = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), exact);
+  const std::string_view rest = text.substr(end - text.data());
+  if (error != std::errc{} || rest.find_first_not_of(".,0") != std::string_view::npos) return 0;
+  // Each half is a double, and so is each difference.
+  const std::uint64_t low = exact & 0xFFFFFFFF;
+  const double lacking =
+      (static_cast<double>(exact - low) - std::abs(rounded)) + static_cast<double>(low);
+  return negative ? -lacking : lacking;
+}
+
+std::optional<TableValue> parse_as_c(std::string_view text, DecimalMark mark) {
+  const fast_float::parse_options options(fast_float::general, static_cast<char>(mark));
+  const char* last = text.data() + text.size();
+  double value = 0;
+  const auto [end, error] = fast_float::from_chars_advanced(text.data(), last, value, options);
+  if (error != std::errc{} || end != last) return std::nullopt;
+  return TableValue{value, std::abs(value) >= 0x1p53 ? remainder_of(text, value) : 0};
+}
+
+// Moves the leading digits to `plain`, without the marks between their groups of three.
+void ungroup(std::string_view& text, DecimalMark mark, std::string& plain) {
+  const std::size_t digits = leading_digits(text);
+  if (digits == 0 || digits > 3 || text.front() == '0') return;
+  plain += text.substr(0, digits);
+  text.remove_prefix(digits);
+  std::string_view rest = text;
+  const std::string_view group_mark =
+      strip(rest, {mark == DecimalMark::point ? "," : ".", " ", "'", no_break_space,
+                   narrow_no_break_space, thin_space, typographic_apostrophe});
+  while (!group_mark.empty() && text.starts_with(group_mark) &&
+         leading_digits(text.substr(group_mark.size())) == 3) {
+    plain += text.substr(group_mark.size(), 3);
+    text.remove_prefix(group_mark.size() + 3);
+  }
+}
+
+std::optional<TableValue> parse_as_typed(std::string_view text, DecimalMark mark) {
+  while (!strip(text, {no_break_space, byte_order_mark}).empty()) continue;
+  while (text.ends_with(no_break_space)) text.remove_suffix(no_break_space.size());
+  const std::string_view sign = strip(text, {"+", "-", typographic_minus});
+  if (text.starts_with('-')) return std::nullopt;
+  std::string plain = sign.empty() || sign == "+" ? "" : "-";
+  ungroup(text, mark, plain);
+  plain += text;
+  // Fortran's 1.5D+03. Without the sign, the likes of 1D3 are more often names.
+  const std::size_t exponent = plain.find_first_of("dD");
+  if (exponent != std::string::npos && plain.find_first_of("+-", exponent) == exponent + 1) {
+    plain[exponent] = 'e';
+  }
+  return parse_as_c(plain, mark);
+}
+
+bool means_missing(std::string_view text) {
+  constexpr std::array<std::string_view, 6> words{"na", "n/a", "#n/a", "<na>", "null", "none"};
+  return std::any_of(words.begin(), words.end(),
+                     [&](std::string_view word) { return equals_ignoring_case(text, word); });
+}
+
+bool is_jumble(std::string_view text) {
+  std::size_t numbers = 0;
+  while (!text.empty()) {
+    const std::string_view part = text.substr(0, text.find_first_of(",;| \t"));
+    if (!part.empty() && !means_missing(part)) {
+      if (!parse_number(part, DecimalMark::point)) return false;
+      ++numbers;
+    }
+    text.remove_prefix(std::min(part.size() + 1, text.size()));
+  }
+  return numbers > 0;
+}
+
+}  // namespace
+
+std::optional<TableValue> parse_number(std::string_view text, DecimalMark mark) {
+  // Sparse tables are mostly this.
+  if (text.size() == 1 && is_digit(text[0]))
+    return TableValue{static_cast<double>(text[0] - '0'), 0};
+  if (const std::optional<TableValue> value = parse_as_c(text, mark)) return value;
+  return parse_as_typed(text, mark);
+}
+
+CellKind kind_of(std::string_view text) {
+  if (text.empty()) return CellKind::empty;
+  const bool with_point = parse_number(text, DecimalMark::point).has_value();
+  const std::size_t mark = text.find_first_of(".,");
+  if (mark == std::string_view::npos) {
+    if (with_point) return CellKind::plain;
+  } else if (parse_number(text, DecimalMark::comma)) {
+    if (!with_point) return CellKind::comma;
+    return text[mark] == '.' ? CellKind::point_or_group : CellKind::comma_or_group;
+  } else if (with_point) {
+    return CellKind::point;
+  }
+  if (means_missing(text)) return CellKind::missing;
+  return is_jumble(text) ? CellKind::jumble : CellKind::word;
+}
+
+bool equals_ignoring_case(std::string_view text, std::string_view lower) {
+  return std::equal(text.begin(), text.end(), lower.begin(), lower.end(), [](char byte, char want) {
+    return (byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte) == want;
+  });
+}
+
+}  // namespace weir::variance

@@ -1,0 +1,47 @@
+// What the text of one cell means.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string_view>
+
+#include "workloads/variance/input/options.hpp"
+
+namespace weir::variance {
+
+/// A number from a table. Two doubles hold any 64-bit integer exactly.
+struct TableValue {
+  double rounded;    ///< the nearest double
+  double remainder;  ///< what that lacks, for such an integer; otherwise 0
+
+  /// Keeps the place of a missing cell until columns have become rows.
+  static TableValue missing() { return {0, std::numeric_limits<double>::quiet_NaN()}; }
+  bool is_missing() const { return std::isnan(remainder); }
+};
+
+/// The number that all of `text` spells, in the notation of C or Fortran, with a leading plus or a
+/// typographic minus, or with its thousands marked in exact groups of three.
+std::optional<TableValue> parse_number(std::string_view text, DecimalMark mark);
+
+enum class CellKind : std::uint8_t {
+  empty,
+  missing,         ///< NA and its like
+  word,            ///< anything that is none of the others
+  jumble,          ///< several numbers, as when a line is split at the wrong separator
+  plain,           ///< a number without a point or a comma
+  point,           ///< a number only if the decimal mark is a point, as 1.5 and 1,234.5
+  comma,           ///< a number only if it is a comma
+  point_or_group,  ///< 1.234
+  comma_or_group,  ///< 1,234
+};
+
+inline bool is_number(CellKind kind) { return kind >= CellKind::plain; }
+
+CellKind kind_of(std::string_view text);
+
+/// Whether `text` equals `lower`, which is in lower case, but for the case of ASCII letters.
+bool equals_ignoring_case(std::string_view text, std::string_view lower);
+
+}  // namespace weir::variance

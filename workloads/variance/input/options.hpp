@@ -1,0 +1,37 @@
+// What the user says about the input. Whatever is left unset is decided from its content.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "workloads/variance/input/element.hpp"
+
+namespace weir::variance {
+
+enum class By : std::uint8_t { rows, columns };
+enum class DecimalMark : char { point = '.', comma = ',' };
+
+/// As a separator, a space stands for any run of spaces and tabs, and this for none at all.
+inline constexpr char no_separator = '\n';
+
+/// Hears, in one line each, the guesses that were made about the input and what was left out.
+using Notes = std::function<void(const std::string&)>;
+
+struct InputOptions {
+  std::string path{};                                ///< "-" is standard input
+  std::optional<ElementType> dtype{};                ///< `--dtype`: the input is raw binary
+  std::optional<std::uint64_t> dataset_size{};       ///< `--dataset-size`: cut into rows this long
+  std::optional<By> by{};                            ///< `--by`
+  double cut = 0;                                    ///< `--cut`: smaller magnitudes become zero
+  std::optional<char> separator{};                   ///< `--separator`
+  std::optional<DecimalMark> decimal{};              ///< `--decimal`
+  std::optional<std::uint64_t> header{};             ///< `--header`: the lines above the data
+  std::optional<std::vector<std::size_t>> labels{};  ///< `--labels`: columns, counted from 0
+  Notes note{};                                      ///< if empty, notes go to standard error
+};
+
+}  // namespace weir::variance

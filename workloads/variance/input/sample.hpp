@@ -1,0 +1,46 @@
+// The head of a table, split at its separator and reduced to the kinds of its cells.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "workloads/variance/input/number.hpp"
+#include "workloads/variance/input/options.hpp"
+
+namespace weir::variance {
+
+/// A row that has a cell with something in it.
+struct SampleRow {
+  std::uint64_t line = 0;
+  std::vector<CellKind> kinds;  ///< up to the last cell that is not empty
+  std::size_t cells = 0;        ///< with the empty ones at the end
+  std::size_t filled = 0;
+  std::size_t numbers = 0;
+  std::size_t quoted_numbers = 0;
+  std::size_t jumbles = 0;
+  std::string first;                  ///< the start of its first cell that is not empty
+  std::optional<double> counts_from;  ///< N, if its numbers are N, N + 1, N + 2 and so on
+  bool zero_padded = false;           ///< whether its second cell is like 05
+
+  CellKind kind(std::size_t column) const {
+    return column < kinds.size() ? kinds[column] : CellKind::empty;
+  }
+  bool is_numeric() const { return numbers + jumbles > 0; }
+};
+
+struct Sample {
+  char separator = no_separator;
+  std::vector<SampleRow> rows;
+  std::exception_ptr fault;  ///< what stopped the splitting, if not the end of the head
+};
+
+/// Finds the separator and splits `head` at it. `whole` says that the table ends there.
+/// Throws BadInput if only a flag can tell what its commas are.
+Sample sample_of(std::string_view head, bool whole, const InputOptions& options);
+
+}  // namespace weir::variance
