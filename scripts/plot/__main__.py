@@ -1,0 +1,36 @@
+"""Draws weir's saved measurements.
+
+    python3 scripts/plot report RESULTS FOLDER    the figures and report of a sweep (`weir plot`)
+    python3 scripts/plot chart SUITE.json PICTURE a benchmark suite, as .svg or .png
+"""
+
+import os
+import sys
+
+# Tells the caller to try another interpreter.
+UNFIT_INTERPRETER = 3
+
+
+def main() -> int:
+    if sys.version_info < (3, 9):
+        print("drawing needs Python 3.9 or later", file=sys.stderr)
+        return UNFIT_INTERPRETER
+    from weir_plot import commands
+    from weir_plot.text import Failure, NoMatplotlib, printable
+
+    actions = {"report": commands.report, "chart": commands.chart}
+    if len(sys.argv) != 4 or sys.argv[1] not in actions:
+        print(__doc__, file=sys.stderr)
+        return 2
+    try:
+        actions[sys.argv[1]](sys.argv[2], sys.argv[3])
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os._exit(0)  # an orderly exit would flush again
+    except (Failure, OSError) as failure:
+        print(printable(str(failure)), file=sys.stderr)
+        return UNFIT_INTERPRETER if isinstance(failure, NoMatplotlib) else 1
+    return 0
+
+
+sys.exit(main())
