@@ -22,7 +22,8 @@ namespace {
 
 // Every region gets all CPUs but those kept for the serial nodes, which is at most a quarter.
 // Regions then share workers, and whichever is slowest gets the time.
-std::vector<std::size_t> default_widths(const Outline& outline, const std::vector<Host>& hosts) {
+std::vector<std::size_t> default_widths(const Outline& outline, std::size_t all_cpus,
+                                        std::size_t cpus_of_one) {
   if (outline.regions.empty()) return {};
   const Shape narrow = outline.expand(std::vector<std::size_t>(outline.regions.size(), 1));
   std::set<std::string_view> confined;  // to one process, by an edge that cannot cross
@@ -34,12 +35,9 @@ std::vector<std::size_t> default_widths(const Outline& outline, const std::vecto
       std::count_if(narrow.nodes.begin(), narrow.nodes.end(),
                     [](const Shape::Node& node) { return node.region.empty(); }));
 
-  const std::vector<double> shares = cpu_shares(hosts);
-  const double all = std::accumulate(shares.begin(), shares.end(), 0.0);
   std::vector<std::size_t> widths;
   for (const std::string& region : outline.regions) {
-    const auto cpus =
-        static_cast<std::size_t>(std::lround(confined.contains(region) ? shares[0] : all));
+    const std::size_t cpus = confined.contains(region) ? cpus_of_one : all_cpus;
     widths.push_back(std::clamp<std::size_t>(cpus - std::min(serial, cpus / 4), 1, max_width));
   }
   return widths;
@@ -123,7 +121,9 @@ Plan make_plan(const Outline& outline, const RunOptions& options, const PlanFile
 
   Plan plan;
   plan.regions = outline.regions;
-  plan.widths = default_widths(outline, hosts);
+  const std::vector<double> shares = cpu_shares(hosts);
+  plan.cpus = std::lround(std::accumulate(shares.begin(), shares.end(), 0.0));
+  plan.widths = default_widths(outline, plan.cpus, std::lround(shares[0]));
   for (const Host& host : hosts) plan.hosts.push_back(host.name);
   if (!ranks.empty() || !file.hosts.empty() || !options.cluster.empty()) plan.cluster = hosts;
 

@@ -1,0 +1,45 @@
+#include "runtime/profile/profile.hpp"
+
+#include <strings.h>
+
+#include <cstdio>
+#include <stdexcept>
+
+#include "runtime/io/output_file.hpp"
+#include "runtime/profile/analysis.hpp"
+#include "runtime/profile/forms.hpp"
+#include "runtime/text.hpp"
+
+namespace weir::detail {
+namespace {
+
+using Form = std::string (*)(const Plan&, const Analysis&);
+
+Form form_for(const std::string& destination) {
+  const auto has_extension = [&](const char* extension) {
+    const std::size_t dot = destination.rfind('.');
+    return dot != std::string::npos && strcasecmp(&destination[dot], extension) == 0;
+  };
+  if (destination == "-") return profile_table;
+  if (has_extension(".json")) return profile_json;
+  if (has_extension(".html") || has_extension(".htm")) return profile_html;
+  throw std::invalid_argument("--profile: expected a .json file, an .html file or -, not " +
+                              quoted_excerpt(destination));
+}
+
+}  // namespace
+
+void check_profile_destination(const std::string& destination) {
+  if (form_for(destination) != profile_table) check_writable(destination);
+}
+
+void write_profile(const Plan& plan, const Counts& counts, const std::string& destination) {
+  const std::string text = form_for(destination)(plan, analyse(plan, counts));
+  if (destination == "-") {
+    std::fputs(text.c_str(), stderr);
+  } else {
+    replace_file(destination, text);
+  }
+}
+
+}  // namespace weir::detail
