@@ -1,5 +1,6 @@
 #include "workloads/logwatch/landmarks.hpp"
 
+#include <algorithm>
 #include <array>
 
 #undef HWY_TARGET_INCLUDE

@@ -2,7 +2,6 @@
 // the parser jumps between them and never walks through bytes that it has no use for.
 #pragma once
 
-#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -33,7 +32,9 @@ class Bitmap {
       std::uint64_t bits = 0;
       std::memcpy(&bits, reinterpret_cast<const char*>(words_) + place / 8, sizeof bits);
       bits >>= place % 8;
-      if (bits != 0) return text_ + std::min(place + std::countr_zero(bits), limit);
+      if (bits == 0) continue;
+      place += static_cast<unsigned>(std::countr_zero(bits));
+      if (place < limit) return text_ + place;
     }
     return end;
   }

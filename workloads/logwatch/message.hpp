@@ -25,7 +25,7 @@ class MessageReader {
         users_(landmarks[Landmark::user]) {}
 
   /// Whether `text`, a part of the surveyed block, is a failure or a login.
-  bool read(Cursor text, Message& message) const {
+  [[gnu::always_inline]] bool read(Cursor text, Message& message) const {
     if (text.skip("message repeated ") && !unwrap_repeat(text, message.count)) return false;
     if (text.skip("pam_") || text.skip("(pam_")) {
       text.at = spaces_.find(text.at, text.end);

@@ -78,10 +78,11 @@ class BlockParser {
 
   std::string_view read_word(Cursor& line) const {
     const char* const start = line.at;
-    line.at = spaces_.find(start, line.end);
-    const std::string_view word(start, static_cast<std::size_t>(line.at - start));
-    line.skip(' ');
-    return word;
+    const char* const stop = spaces_.find(start, line.end);
+    line.at = stop + 1;
+    if (stop == line.end) [[unlikely]]
+      line.at = stop;
+    return {start, static_cast<std::size_t>(stop - start)};
   }
 
   // Also sshd-session, sshd(pam_unix) and /usr/sbin/sshd.
