@@ -49,11 +49,7 @@ class Transposed final : public Chunks {
         memory_(memory),
         matrix_bytes_(matrix.height ? *matrix.height * row_bytes()
                                     : std::numeric_limits<std::uint64_t>::max()),
-        band_height_(std::max<std::uint64_t>(memory / row_bytes(), 1)) {
-    // Untouched pages cost nothing, whereas growing by doubling would overshoot.
-    rows_.reserve(memory);
-    columns_.reserve(memory);
-  }
+        band_height_(std::max<std::uint64_t>(memory / row_bytes(), 1)) {}
 
   Chunk next() override { return height_ == 0 ? absorb() : give(); }
 

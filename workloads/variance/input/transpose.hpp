@@ -18,7 +18,7 @@ struct Matrix {
 };
 
 /// Reads matrices from `source`, one after another and row by row, and gives each column as a
-/// row. Holds about twice `memory` bytes; a matrix over `memory` goes through a temporary file.
+/// row. Holds two buffers of `memory` bytes; a matrix over `memory` goes through a temporary file.
 std::unique_ptr<Chunks> transposed(std::unique_ptr<Chunks> source, const Matrix& matrix,
                                    std::size_t memory = transpose_memory);
 

@@ -1,0 +1,48 @@
+#include "tests/fuzz/targets.hpp"
+
+#include "runtime/text.hpp"
+#include "tests/workloads/variance/input/in_memory.hpp"
+
+namespace weir::fuzz {
+namespace {
+
+using namespace variance;
+
+testing::Reading read_twice(std::string_view input, const InputOptions& options) {
+  testing::Reading whole = testing::read_all(input, options, input.size());
+  const testing::Reading in_parts = testing::read_all(input, options, 1 + input.size() % 13);
+  require(whole == in_parts, "the outcome does not depend on where chunks are cut");
+  require(whole.kept_contract && in_parts.kept_contract, "datasets end, at their stated length");
+  whole.notes.push_back(whole.fault);
+  for (const std::string& message : whole.notes) {
+    require(detail::printable(message) == message, "a message is one line of plain text");
+  }
+  return whole;
+}
+
+std::size_t count_values(const testing::Reading& reading) {
+  std::size_t count = 0;
+  for (const auto& dataset : reading.datasets) count += dataset.size();
+  return count;
+}
+
+}  // namespace
+
+void npy(std::string_view input) {
+  const testing::Reading rows = read_twice(input, {});
+  const testing::Reading columns = read_twice(input, {.by = By::columns, .cut = 1});
+  require(
+      !rows.fault.empty() || !columns.fault.empty() || count_values(rows) == count_values(columns),
+      "rows and columns hold equally many values");
+  read_twice(input, {.dtype = element_type(">f2"), .dataset_size = 3});
+  read_twice(input, {.dataset_size = 2, .by = By::columns});
+}
+
+void table(std::string_view input) {
+  read_twice(input, {});
+  read_twice(input, {.by = By::columns});
+  read_twice(input, {.dataset_size = 2, .decimal = DecimalMark::comma, .header = 1});
+  read_twice(input, {.separator = ' ', .labels = std::vector<std::size_t>{1}});
+}
+
+}  // namespace weir::fuzz
