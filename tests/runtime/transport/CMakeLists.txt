@@ -1,0 +1,1 @@
+weir_test(codec SOURCES codec_test.cpp LIBRARIES weir::runtime)
