@@ -16,8 +16,8 @@
 namespace weir::detail {
 namespace {
 
-using Count = PlanFile::Written<std::size_t>;
-using Word = PlanFile::Written<std::string>;
+using Count = Written<std::size_t>;
+using Word = Written<std::string>;
 
 // Just past the string that starts at `start`, in any of TOML's four forms.
 std::size_t end_of_string(std::string_view text, std::size_t start) {

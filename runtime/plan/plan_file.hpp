@@ -13,13 +13,13 @@ namespace weir::detail {
 
 constexpr int plan_format_version = 1;
 
-struct PlanFile {
-  template <class T>
-  struct Written {
-    T value;
-    std::size_t line = 0;
-  };
+template <class T>
+struct Written {
+  T value;
+  std::size_t line = 0;
+};
 
+struct PlanFile {
   struct Size {
     Written<std::string> name;
     std::size_t value = 0;

@@ -99,7 +99,7 @@ void narrow_to_flag(std::vector<Host>& hosts, const std::string& list) {
 
 std::size_t processes_on_this_machine(const RunOptions& options, const PlanFile& file) {
   if (options.processes) return checked("--processes", *options.processes, max_processes);
-  PlanFile::Written<std::size_t> count = file.processes.value_or(PlanFile::Written<std::size_t>{1});
+  Written<std::size_t> count = file.processes.value_or(Written<std::size_t>{1});
   for (const PlanFile::Worker& worker : file.workers) {
     if (!file.processes && worker.process && worker.process->value >= count.value) {
       count = {worker.process->value + 1, worker.process->line};
