@@ -1,0 +1,87 @@
+// All that the channel asks of the processor and of Linux. The memory-model check replaces this
+// file, and no other, with a simulation.
+#pragma once
+
+#include <linux/futex.h>
+#include <linux/membarrier.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <ctime>
+
+namespace weir::detail {
+
+template <class T>
+using Atomic = std::atomic<T>;
+static_assert(Atomic<std::uint64_t>::is_always_lock_free, "weir needs lock-free 64-bit atomics");
+
+using Clock = std::chrono::steady_clock;
+
+/// Who shares a piece of memory.
+enum class Scope { threads, processes };
+
+/// Keeps the code for `condition` out of a per-item loop. `[[unlikely]]` is too weak for that, and
+/// `[[gnu::cold]]` can take the rest of the caller's loop with it.
+[[gnu::always_inline]] inline bool rarely(bool condition) noexcept {
+  return __builtin_expect_with_probability(condition, true, 0.001);
+}
+
+/// One turn of a spin loop.
+inline void relax() noexcept {
+#if defined(__x86_64__) || defined(__i386__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("isb");  // `yield` takes no time on most cores
+#endif
+}
+
+/// Starts to fetch the cache line `ahead` bytes past `address`, which need not be mapped.
+template <std::size_t ahead>
+void prefetch_to_write(const void* address) noexcept {
+#if defined(__x86_64__)
+  asm volatile("prefetchw %c1(%0)" : : "r"(address), "i"(ahead));  // the builtin needs -mprfchw
+#else
+  __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(address) + ahead), 1);
+#endif
+}
+
+inline int current_cpu() noexcept { return ::sched_getcpu(); }
+inline void yield_cpu() noexcept { ::sched_yield(); }
+
+/// Sleeps while `word` holds `value`, for `limit` at most. May return early.
+inline void futex_wait(Atomic<std::uint32_t>& word, std::uint32_t value, Clock::duration limit,
+                       Scope scope) noexcept {
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(limit);
+  const timespec timeout{static_cast<std::time_t>(seconds.count()),
+                         static_cast<long>(std::chrono::nanoseconds(limit - seconds).count())};
+  ::syscall(SYS_futex, &word, scope == Scope::threads ? FUTEX_WAIT_PRIVATE : FUTEX_WAIT, value,
+            &timeout);
+}
+
+inline void futex_wake(Atomic<std::uint32_t>& word, Scope scope) noexcept {
+  ::syscall(SYS_futex, &word, scope == Scope::threads ? FUTEX_WAKE_PRIVATE : FUTEX_WAKE, 1);
+}
+
+/// Lets `heavy_barrier` reach this process. False where the kernel refuses.
+inline bool enable_heavy_barrier(Scope scope) noexcept {
+  const int command = scope == Scope::threads ? MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED
+                                              : MEMBARRIER_CMD_REGISTER_GLOBAL_EXPEDITED;
+  return ::syscall(SYS_membarrier, command, 0, 0) == 0;
+}
+
+/// The free half of a store-load barrier: a full fence whenever a `heavy_barrier` meets it.
+inline void light_barrier() noexcept { std::atomic_signal_fence(std::memory_order_seq_cst); }
+
+/// The dear half: runs a full fence on every thread in `scope`. False where the kernel refuses.
+inline bool heavy_barrier(Scope scope) noexcept {
+  const int command =
+      scope == Scope::threads ? MEMBARRIER_CMD_PRIVATE_EXPEDITED : MEMBARRIER_CMD_GLOBAL_EXPEDITED;
+  return ::syscall(SYS_membarrier, command, 0, 0) == 0;
+}
+
+}  // namespace weir::detail
