@@ -1,0 +1,149 @@
+#include "runtime/exec/job.hpp"
+
+#include <fmt/core.h>
+#include <pthread.h>
+#include <sys/mman.h>
+
+#include <cerrno>
+#include <chrono>
+#include <memory>
+#include <thread>
+
+#include "pinning/topology.hpp"
+#include "runtime/exec/worker.hpp"
+#include "weir/pinning.hpp"
+
+namespace weir::detail {
+namespace {
+
+// A longer control ring would only push data out of the cache.
+constexpr std::size_t max_signal_capacity = 1024;
+
+void run_worker(Job& job, std::size_t index) noexcept {
+  try {
+    const unsigned cpu = job.plan().workers[index].cpu;
+    ::pthread_setname_np(::pthread_self(), fmt::format("weir/{}", cpu).c_str());
+    bind_this_thread(cpu);
+    Worker(job, index).run();
+  } catch (const std::exception& error) {
+    job.fail(error.what());
+  }
+}
+
+}  // namespace
+
+Job::Mapping::Mapping(std::size_t bytes, Scope scope) : bytes_(bytes) {
+  const int sharing = scope == Scope::processes ? MAP_SHARED : MAP_PRIVATE;
+  void* data = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, sharing | MAP_ANONYMOUS, -1, 0);
+  if (data == MAP_FAILED)
+    throw_system_error(errno, fmt::format("cannot map {} bytes for a ring", bytes));
+  data_ = static_cast<std::byte*>(data);
+}
+
+Job::Mapping::Mapping(Mapping&& other) noexcept
+    : data_(std::exchange(other.data_, nullptr)), bytes_(other.bytes_) {}
+
+Job::Mapping::~Mapping() {
+  if (data_ != nullptr) ::munmap(data_, bytes_);
+}
+
+std::byte* Job::allocate(std::size_t bytes, std::size_t alignment) {
+  std::size_t space = bytes + alignment;
+  void* block = mappings_.emplace_back(space, scope_).data();
+  return static_cast<std::byte*>(std::align(alignment, bytes, block, space));
+}
+
+template <class T>
+std::span<T> Job::allocate(std::size_t count) {
+  T* objects = reinterpret_cast<T*>(allocate(count * sizeof(T), alignof(T)));
+  std::uninitialized_value_construct_n(objects, count);
+  return {objects, count};
+}
+
+Job::Job(Blueprint graph, Plan plan, Scope scope, bool profiled)
+    : graph_(std::move(graph)),
+      plan_(std::move(plan)),
+      scope_(scope),
+      profiled_(profiled),
+      worker_of_(graph_.nodes.size()),
+      state_(allocate<State>(1).data()),
+      doorbells_(allocate<Doorbell>(plan_.workers.size())),
+      node_counts_(allocate<NodeCounts>(graph_.nodes.size())),
+      edge_counts_(allocate<EdgeCounts>(graph_.edges.size())) {
+  for (std::size_t worker = 0; worker < plan_.workers.size(); ++worker) {
+    for (const std::size_t node : plan_.workers[worker].nodes) worker_of_[node] = worker;
+    doorbells_[worker].descriptor = ::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (doorbells_[worker].descriptor < 0)
+      throw_system_error(errno, "cannot make a worker's eventfd");
+    descriptors_.emplace_back(doorbells_[worker].descriptor);
+  }
+  for (std::size_t edge = 0; edge < graph_.edges.size(); ++edge) add_edge(edge);
+}
+
+void Job::add_edge(std::size_t index) {
+  const EdgeSpec& spec = graph_.edges[index];
+  const std::size_t capacity = plan_.shape.edges[index].capacity;
+  const ChannelOptions options{.capacity = capacity,
+                               .signal_capacity = std::min(capacity, max_signal_capacity),
+                               .threshold = spec.threshold};
+  const EdgeLayout layout(options, spec.type->slot, signal_slot<Signal>);
+  std::byte* block = allocate(layout.bytes, layout.alignment);
+  make_local(block, layout.bytes, plan_.workers[worker_of_[spec.to.value()]].cpu);
+  std::construct_at(reinterpret_cast<EdgeWords*>(block));
+  edges_.push_back({block, layout});
+}
+
+Job::~Job() {
+  // Only an edge inside one process carries items with a destructor, and it is that process's.
+  for (std::size_t edge = 0; edge < edges_.size(); ++edge) {
+    const EdgeSpec& spec = graph_.edges[edge];
+    if (plan_.workers[worker_of_[spec.from]].process == process_) {
+      spec.type->destroy_leftovers(edges_[edge]);
+    }
+  }
+}
+
+void Job::run(std::size_t process) {
+  process_ = process;
+  // Before the threads start, when it costs microseconds and not milliseconds.
+  if (plan_.workers.size() > 1 && !enable_heavy_barrier(scope_)) state_->barrier_refused = true;
+  const Clock::time_point start = Clock::now();
+  {
+    std::vector<std::jthread> threads;
+    try {
+      for (std::size_t worker = 0; worker < plan_.workers.size(); ++worker) {
+        if (plan_.workers[worker].process != process) continue;
+        threads.emplace_back(run_worker, std::ref(*this), worker);
+      }
+    } catch (const std::exception& error) {
+      fail(fmt::format("cannot start a worker: {}", error.what()));
+    }
+  }
+  seconds_ = std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+void Job::stop() noexcept {
+  if (state_->stopping.exchange(true)) return;
+  for (const Doorbell& doorbell : doorbells_) doorbell.ring();
+}
+
+void Job::fail(const std::string& message) noexcept {
+  if (state_->failure_claimed.exchange(true)) return;
+  message.copy(state_->message.data(), state_->message.size() - 1);
+  // `failed` comes first, so that no source takes this for an orderly stop.
+  state_->failed = true;
+  state_->stopping = true;
+  for (const Doorbell& doorbell : doorbells_) doorbell.ring();
+}
+
+std::optional<std::string> Job::failure() const {
+  return failed() ? std::optional<std::string>(state_->message.data()) : std::nullopt;
+}
+
+Counts Job::counts() const {
+  return {seconds_,
+          {node_counts_.begin(), node_counts_.end()},
+          {edge_counts_.begin(), edge_counts_.end()}};
+}
+
+}  // namespace weir::detail

@@ -1,0 +1,101 @@
+// One run of a placed graph: the memory that its workers share, and their threads.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runtime/exec/doorbell.hpp"
+#include "runtime/io/descriptor.hpp"
+#include "runtime/plan/plan.hpp"
+#include "runtime/profile/counts.hpp"
+#include "weir/detail/blueprint.hpp"
+
+namespace weir::detail {
+
+/// With `Scope::processes`, the rings, doorbells, counts and failure are shared with every process
+/// that is forked after construction.
+class Job {
+ public:
+  /// `graph` is expanded, and its nodes and edges are those of `plan.shape`.
+  Job(Blueprint graph, Plan plan, Scope scope, bool profiled);
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+  ~Job();
+
+  /// Runs the workers of one process to their end, each on a pinned thread of its own.
+  void run(std::size_t process);
+
+  /// The sources finish, and the rest drains. Any thread may call this and the next four.
+  void stop() noexcept;
+  /// Stops the job, and records why unless it has failed already. Nodes go on for a short time,
+  /// so that what was sent before the failure arrives.
+  void fail(const std::string& message) noexcept;
+  bool stopping() const noexcept { return state_->stopping.load(std::memory_order_acquire); }
+  bool failed() const noexcept { return state_->failed.load(std::memory_order_acquire); }
+  /// The message of the first failure.
+  std::optional<std::string> failure() const;
+
+  /// Once all workers have ended.
+  Counts counts() const;
+
+  const Blueprint& graph() const noexcept { return graph_; }
+  const Plan& plan() const noexcept { return plan_; }
+  Scope scope() const noexcept { return scope_; }
+  bool profiled() const noexcept { return profiled_; }
+  /// Whether a heavy barrier reaches every worker.
+  bool has_barrier() const noexcept { return !state_->barrier_refused.load(); }
+  std::size_t worker_of(std::size_t node) const { return worker_of_[node]; }
+  const EdgeView& edge(std::size_t index) const { return edges_[index]; }
+  std::span<Doorbell> doorbells() const noexcept { return doorbells_; }
+  NodeCounts& node_counts(std::size_t node) const { return node_counts_[node]; }
+  EdgeCounts& edge_counts(std::size_t edge) const { return edge_counts_[edge]; }
+
+ private:
+  struct State {
+    std::atomic<bool> stopping{false};
+    std::atomic<bool> failure_claimed{false};
+    std::atomic<bool> failed{false};  // `message` is complete
+    std::atomic<bool> barrier_refused{false};
+    std::array<char, 2048> message{};
+  };
+
+  class Mapping {
+   public:
+    Mapping(std::size_t bytes, Scope scope);
+    Mapping(Mapping&& other) noexcept;
+    ~Mapping();
+    std::byte* data() const noexcept { return data_; }
+
+   private:
+    std::byte* data_;
+    std::size_t bytes_;
+  };
+
+  std::byte* allocate(std::size_t bytes, std::size_t alignment);
+  template <class T>
+  std::span<T> allocate(std::size_t count);
+  void add_edge(std::size_t index);
+
+  Blueprint graph_;
+  Plan plan_;
+  Scope scope_;
+  bool profiled_;
+  std::vector<std::size_t> worker_of_;
+  std::vector<Mapping> mappings_;
+  std::vector<Descriptor> descriptors_;
+  State* state_;
+  std::span<Doorbell> doorbells_;
+  std::span<NodeCounts> node_counts_;
+  std::span<EdgeCounts> edge_counts_;
+  std::vector<EdgeView> edges_;
+  std::optional<std::size_t> process_;  // the one that has run here
+  double seconds_ = 0;
+};
+
+}  // namespace weir::detail

@@ -1,0 +1,101 @@
+#include "runtime/exec/task.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace weir::detail {
+namespace {
+
+constexpr Effort always_look = Effort::look;
+
+// Call while an exception is being handled.
+void report_exception(Job& job, std::size_t node) {
+  const std::string& name = job.graph().nodes[node].name;
+  try {
+    throw;
+  } catch (const UpstreamFailed&) {
+    return;  // the node that failed has said why
+  } catch (const std::exception& error) {
+    job.fail(fmt::format("node '{}': {}", name, error.what()));
+  } catch (...) {
+    job.fail(fmt::format("node '{}' threw something that is not a std::exception", name));
+  }
+}
+
+}  // namespace
+
+Task::Task(Job& job, std::size_t node, const Effort& effort) : job_(&job), index_(node) {
+  const NodeSpec& spec = job.graph().nodes[node];
+  const auto add_port = [&](std::size_t edge, std::size_t peer, auto make) {
+    const bool local = job.worker_of(peer) == job.worker_of(node);
+    owned_ports_.push_back(make({job.edge(edge), local ? &always_look : &effort, spec.origin}));
+    all_ports_.push_back(owned_ports_.back().get());
+    Doorbell* doorbell = &job.doorbells()[job.worker_of(peer)];
+    if (!local && std::count(neighbours_.begin(), neighbours_.end(), doorbell) == 0) {
+      neighbours_.push_back(doorbell);
+    }
+  };
+  const std::vector<EdgeSpec>& edges = job.graph().edges;
+  for (const std::size_t in : spec.inputs) add_port(in, edges[in].from, edges[in].type->make_input);
+  for (const std::size_t out : spec.outputs) {
+    add_port(out, edges[out].to.value(), edges[out].type->make_output);
+  }
+  open_ports_ = all_ports_;
+  ports_ = {std::span(all_ports_).first(spec.inputs.size()),
+            std::span(all_ports_).last(spec.outputs.size())};
+  try {
+    node_ = spec.make();
+  } catch (...) {
+    report_exception(job, node);
+    failed_ = true;
+  }
+}
+
+Step Task::step_node(Context& context) {
+  try {
+    const bool stopped = ports_.inputs.empty() && job_->stopping();
+    // Another node's failure cuts this source short, which must not pass for its end.
+    failed_ = stopped && job_->failed();
+    if (!failed_ && !(stopped && node_->stops_at_once())) {
+      const Step step = node_->step(context, ports_);
+      if (step != Step::finished) return step;
+    }
+  } catch (...) {
+    report_exception(*job_, index_);
+    failed_ = true;
+  }
+  node_.reset();
+  return Step::progressed;
+}
+
+Step Task::wind_down() {
+  bool progressed = false;
+  std::erase_if(open_ports_, [&](Port* port) {
+    const Step step = port->wind_down(failed_);
+    progressed |= step == Step::progressed || step == Step::finished;
+    return step == Step::finished;
+  });
+  if (!open_ports_.empty()) return progressed ? Step::progressed : Step::starved;
+
+  const NodeSpec& spec = job_->graph().nodes[index_];
+  for (std::size_t port = 0; port < spec.outputs.size(); ++port) {
+    EdgeCounts& counts = job_->edge_counts(spec.outputs[port]);
+    counts.items = job_->edge(spec.outputs[port]).words().sender.position.load();
+    counts.signals = ports_.outputs[port]->signals;
+  }
+  return Step::finished;
+}
+
+std::uint64_t Task::activity() const {
+  std::uint64_t sum = 0;
+  const auto add = [&](const EndWords& words) {
+    sum += words.position.load() + words.signals.load();
+  };
+  const NodeSpec& spec = job_->graph().nodes[index_];
+  for (const std::size_t edge : spec.inputs) add(job_->edge(edge).words().receiver);
+  for (const std::size_t edge : spec.outputs) add(job_->edge(edge).words().sender);
+  return sum;
+}
+
+}  // namespace weir::detail

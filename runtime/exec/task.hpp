@@ -1,0 +1,53 @@
+// A node on its worker: its ports, its life from first step to last, and whom it wakes.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "runtime/exec/job.hpp"
+
+namespace weir::detail {
+
+class Task {
+ public:
+  /// Ports to other workers use `effort`; looking at a node on the same worker is free.
+  Task(Job& job, std::size_t node, const Effort& effort);
+
+  /// Steps the node or, once that has finished or thrown, winds its ports down. `Step::finished`
+  /// comes when nothing is left of either.
+  Step step(Context& context) {
+    const Step step = node_ ? step_node(context) : wind_down();
+    if (step == Step::progressed || step == Step::finished) wake_neighbours();
+    return step;
+  }
+
+  void wake_neighbours() const noexcept {
+    light_barrier();  // pairs with the heavy barrier in `Worker::sleep`
+    for (Doorbell* doorbell : neighbours_) doorbell->ring_if_asleep();
+  }
+
+  /// Grows whenever the node sends or takes anything.
+  std::uint64_t activity() const;
+
+  std::size_t index() const noexcept { return index_; }
+  bool has_neighbours() const noexcept { return !neighbours_.empty(); }
+  std::span<Port* const> outputs() const noexcept { return ports_.outputs; }
+
+ private:
+  Step step_node(Context& context);
+  Step wind_down();
+
+  Job* job_;
+  std::size_t index_;
+  std::unique_ptr<Node> node_;
+  std::vector<std::unique_ptr<Port>> owned_ports_;
+  std::vector<Port*> all_ports_;  // the inputs, then the outputs
+  std::vector<Port*> open_ports_;
+  Ports ports_;
+  std::vector<Doorbell*> neighbours_;
+  bool failed_ = false;
+};
+
+}  // namespace weir::detail

@@ -1,0 +1,176 @@
+#include "runtime/exec/worker.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <string>
+
+#include "runtime/exec/interrupt.hpp"
+
+namespace weir::detail {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Longer than waking a thread takes, or two workers that once slept would never meet awake again.
+constexpr auto spin_time = 100us;
+// A busy worker still finds the items that a neighbour sent without credit.
+constexpr std::uint64_t rounds_between_looks = 64;
+constexpr int rounds_between_clock_reads = 16;
+// Without the heavy barrier a wake-up may be lost, which must cost little.
+constexpr auto unfenced_nap = 10ms;
+constexpr auto deadlock_time = 1s;
+constexpr auto drain_after_failure = 2s;
+constexpr Clock::time_point no_alarm = Clock::time_point::max();
+
+bool shares_cpu(const Plan& plan, const Plan::Worker& worker) {
+  return std::count_if(plan.workers.begin(), plan.workers.end(), [&](const Plan::Worker& other) {
+           return other.cpu == worker.cpu &&
+                  plan.hosts[other.process] == plan.hosts[worker.process];
+         }) > 1;
+}
+
+// The same sum twice means that no worker has stirred in between.
+std::optional<std::uint64_t> sum_if_all_helpless(std::span<const Doorbell> doorbells) {
+  std::uint64_t sum = 0;
+  for (const Doorbell& doorbell : doorbells) {
+    if (doorbell.ended) continue;
+    const std::uint64_t helpless = doorbell.helpless;
+    if (helpless % 2 == 0 || !doorbell.asleep) return std::nullopt;
+    sum += helpless;
+  }
+  return sum;
+}
+
+std::string deadlock_message(const Job& job) {
+  std::string stuck;
+  for (std::size_t edge = 0; edge < job.graph().edges.size(); ++edge) {
+    const EdgeWords& words = job.edge(edge).words();
+    if (words.sender.position != words.receiver.position ||
+        words.sender.signals != words.receiver.signals) {
+      stuck +=
+          (stuck.empty() ? "; nothing is taken from " : ", ") + job.plan().shape.edges[edge].name;
+    }
+  }
+  return "deadlock: no node can progress, and none waits for a descriptor or a time" + stuck;
+}
+
+}  // namespace
+
+Worker::Worker(Job& job, std::size_t index)
+    : job_(job),
+      doorbell_(job.doorbells()[index]),
+      crowded_(shares_cpu(job.plan(), job.plan().workers[index])) {
+  for (const std::size_t node : job.plan().workers[index].nodes) {
+    has_neighbours_ |= tasks_.emplace_back(job, node, effort_).has_neighbours();
+  }
+  if (job.profiled()) meter_.emplace(job);
+}
+
+Worker::~Worker() { doorbell_.ended = true; }
+
+void Worker::run() {
+  while (!tasks_.empty() && !gives_up()) {
+    if (InterruptScope::interrupted()) job_.stop();
+    if (!round(Effort::poll) && !spin()) sleep();
+  }
+}
+
+Step Worker::step(std::size_t task) {
+  const Step step = tasks_[task].step(*this);
+  if (meter_) meter_->stepped(tasks_[task], step);
+  if (step == Step::finished) tasks_.erase(tasks_.begin() + static_cast<std::ptrdiff_t>(task));
+  return step;
+}
+
+bool Worker::round(Effort effort) {
+  effort_ = ++rounds_ % rounds_between_looks == 0 ? Effort::look : effort;
+  awaited_.clear();
+  alarm_ = no_alarm;
+  bool progressed = false;
+  for (std::size_t task = 0; task < tasks_.size();) {
+    const Step outcome = step(task);
+    progressed |= outcome == Step::progressed || outcome == Step::finished;
+    if (outcome != Step::finished) ++task;
+  }
+  if (!progressed && meter_) meter_->idle();
+  return progressed;
+}
+
+// Says whether a node progressed before spinning stopped being worth it.
+bool Worker::spin() {
+  for (std::optional<Clock::time_point> start;;) {
+    for (int i = 0; has_neighbours_ && i < rounds_between_clock_reads; ++i) {
+      if (crowded_) yield_cpu();
+      if (crowded_ && meter_) meter_->idle();
+      relax();
+      if (round(crowded_ ? Effort::look : Effort::poll)) return true;
+    }
+    const Clock::time_point now = Clock::now();
+    if (!start) start = now;
+    if (!has_neighbours_ || now - *start > spin_time) return false;
+  }
+}
+
+void Worker::sleep() {
+  doorbell_.asleep = true;
+  // Pairs with the light barrier in `Task::wake_neighbours`: either they see the flag, or the round
+  // below sees what they did.
+  const bool fenced = !has_neighbours_ || (heavy_barrier(job_.scope()) && job_.has_barrier());
+  if (meter_) meter_->idle();
+  if (!round(Effort::look) && !woke_forgotten_neighbours()) {
+    const Clock::time_point until = std::min(alarm_, give_up_at_);
+    if (!fenced) {
+      wait_for_events(std::min<Clock::duration>(until - Clock::now(), unfenced_nap));
+    } else if (until == no_alarm && awaited_.empty()) {
+      watch_for_deadlock();
+    } else {
+      wait_for_events(until - Clock::now());
+    }
+    if (meter_) meter_->idle();
+  }
+  doorbell_.asleep = false;
+}
+
+// All that the nodes wrote or freed must be seen before the worker waits, even if a node moved
+// items in a step that it did not report as progress.
+bool Worker::woke_forgotten_neighbours() {
+  std::uint64_t activity = 0;
+  for (const Task& task : tasks_) activity += task.activity();
+  if (std::exchange(activity_, activity) == activity) return false;
+  for (const Task& task : tasks_) task.wake_neighbours();
+  return true;
+}
+
+bool Worker::wait_for_events(Clock::duration limit) {
+  std::vector<pollfd> events = awaited_;
+  events.push_back({doorbell_.descriptor, POLLIN, 0});
+  if (!job_.stopping()) events.push_back({InterruptScope::descriptor(), POLLIN, 0});
+  limit = std::clamp<Clock::duration>(limit, 0s, 1h);
+  const timespec timeout{limit / 1s, limit % 1s / 1ns};
+  const bool woken = ::ppoll(events.data(), events.size(), &timeout, nullptr) != 0;
+  if (events[awaited_.size()].revents != 0) doorbell_.silence();
+  return woken;
+}
+
+// Waits for the doorbell. If every worker does only that, nobody is left to ring one.
+void Worker::watch_for_deadlock() {
+  ++doorbell_.helpless;
+  for (std::optional<std::uint64_t> before; !wait_for_events(deadlock_time);) {
+    const std::optional<std::uint64_t> now = sum_if_all_helpless(job_.doorbells());
+    if (now && now == before) job_.fail(deadlock_message(job_));
+    before = now;
+  }
+  ++doorbell_.helpless;
+}
+
+bool Worker::gives_up() {
+  if (!job_.failed()) return false;
+  give_up_at_ = std::min(give_up_at_, Clock::now() + drain_after_failure);
+  return Clock::now() >= give_up_at_;
+}
+
+void Worker::wake_when_readable(int descriptor) { awaited_.push_back({descriptor, POLLIN, 0}); }
+void Worker::wake_when_writable(int descriptor) { awaited_.push_back({descriptor, POLLOUT, 0}); }
+void Worker::wake_at(Clock::time_point time) { alarm_ = std::min(alarm_, time); }
+
+}  // namespace weir::detail

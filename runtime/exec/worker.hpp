@@ -1,0 +1,63 @@
+// One thread that steps its nodes in turn, and sleeps when none of them can progress. No step
+// waits, so any graph runs on any number of workers.
+#pragma once
+
+#include <poll.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "runtime/exec/job.hpp"
+#include "runtime/exec/meter.hpp"
+#include "runtime/exec/task.hpp"
+
+namespace weir::detail {
+
+class Worker final : private Context {
+ public:
+  Worker(Job& job, std::size_t index);
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker();
+
+  /// Returns when all its nodes have finished, or soon after the job has failed.
+  void run();
+
+  /// How many of its nodes have not finished.
+  std::size_t size() const noexcept { return tasks_.size(); }
+  /// Steps one of them, as `run` does in turn. A test can choose any order.
+  Step step(std::size_t task);
+
+ private:
+  void wake_when_readable(int descriptor) override;
+  void wake_when_writable(int descriptor) override;
+  void wake_at(Clock::time_point time) override;
+  void stop() override { job_.stop(); }
+  bool stopping() const override { return job_.stopping(); }
+  bool failed() const override { return job_.failed(); }
+
+  bool round(Effort effort);
+  bool spin();
+  void sleep();
+  bool woke_forgotten_neighbours();
+  bool wait_for_events(Clock::duration limit);
+  void watch_for_deadlock();
+  bool gives_up();
+
+  Job& job_;
+  Doorbell& doorbell_;
+  bool crowded_;  // another worker has the same CPU
+  bool has_neighbours_ = false;
+  Effort effort_ = Effort::look;
+  std::vector<Task> tasks_;
+  std::optional<WorkerMeter> meter_;
+  std::vector<pollfd> awaited_;  // what the nodes asked for in the last round
+  Clock::time_point alarm_ = Clock::time_point::max();
+  std::uint64_t rounds_ = 0;
+  std::uint64_t activity_ = 0;
+  Clock::time_point give_up_at_ = Clock::time_point::max();
+};
+
+}  // namespace weir::detail

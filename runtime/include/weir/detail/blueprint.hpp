@@ -1,0 +1,71 @@
+// A graph as the builder records it: typed only behind function pointers, and not yet placed.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "weir/detail/item_type.hpp"
+
+namespace weir::detail {
+
+/// Makes a node on the thread that will step it.
+using NodeFactory = std::function<std::unique_ptr<Node>()>;
+
+struct NodeSpec {
+  std::string name;
+  std::string place{};  ///< the file and line that added it
+  NodeFactory make{};
+  std::vector<std::size_t> inputs{};  ///< indices into `Blueprint::edges`
+  std::vector<std::size_t> outputs{};
+  std::string region{};  ///< not empty for a replica; before expansion, one stands for all
+  double load = 1;
+  std::string file{};
+  std::uint32_t origin = 0;  ///< for its signals; the replicas of a region share one
+};
+
+struct EdgeSpec {
+  const ItemType* type = nullptr;
+  std::size_t from = 0;  ///< indices into `Blueprint::nodes`
+  std::optional<std::size_t> to{};
+  std::optional<std::size_t> capacity{};
+  std::optional<std::size_t> threshold{};
+  double traffic = 1;
+};
+
+/// For each input of a node, and each origin, whether that origin's signals come through it.
+using Ancestry = std::vector<std::vector<bool>>;
+
+/// A node is added after the nodes that feed it, so there can be no cycle.
+struct Blueprint {
+  /// Connects the node's inputs and gives it a new edge for each output. Throws
+  /// std::invalid_argument if the name is bad or taken, or an input already feeds another node.
+  const NodeSpec& add(NodeSpec node, std::span<const ItemType* const> outputs);
+
+  /// Adds the three nodes of a region after `input`, and returns the edge that leaves it.
+  std::size_t add_region(const NodeSpec& region, NodeFactory dealer, NodeFactory merger,
+                         const ItemType& output);
+
+  Ancestry ancestry(std::span<const std::size_t> inputs) const;
+
+  std::vector<NodeSpec> nodes;
+  std::vector<EdgeSpec> edges;
+};
+
+/// A factory for a single node, which moves the arguments into it. They need not be copyable.
+template <class NodeType, class... Args>
+NodeFactory make_once(Args... args) {
+  return [held = std::make_shared<std::tuple<Args...>>(std::move(args)...)] {
+    return std::apply([](Args&... each) { return std::make_unique<NodeType>(std::move(each)...); },
+                      *held);
+  };
+}
+
+}  // namespace weir::detail

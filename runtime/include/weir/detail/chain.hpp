@@ -1,0 +1,175 @@
+// Fusion: two operators composed at compile time, so that an item goes from one to the next by a
+// function call. Also the defaults for the members that an operator may leave out.
+#pragma once
+
+#include <concepts>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+#include "weir/step.hpp"
+
+namespace weir::detail {
+
+/// The input type of a source.
+struct Nothing {};
+
+/// Stands for any `emit` where an operator's members are being looked for.
+struct AnyEmit {
+  template <class T>
+  void operator()(T&& item);
+  void signal(const Signal& signal);
+  void stop();
+};
+
+/// An operator whose types depend on its input's has a member `bind<In>()` that settles them.
+template <class In, class Op>
+auto bind(Op op) {
+  if constexpr (requires { typename Op::Output; }) {
+    return op;
+  } else {
+    return std::move(op).template bind<In>();
+  }
+}
+
+template <class In, class Op>
+using Bound = decltype(detail::bind<In>(std::declval<Op>()));
+
+template <class Op>
+concept HasOnSignal = requires(Op& op, const Signal& signal, AnyEmit& emit) {
+  op.on_signal(signal, emit);
+};
+template <class Op>
+concept HasOnStep = requires(Op& op, Context& context, AnyEmit& emit) {
+  op.on_step(context, emit);
+};
+template <class Op>
+concept HasOnEnd = requires(Op& op, AnyEmit& emit) {
+  op.on_end(emit);
+};
+
+/// Emits no signal and at most one item per item, so it can write straight into the free slots.
+template <class Op>
+concept AtMostOne = Op::at_most_one;
+
+/// Acts on items alone, so its output does not depend on which replica sees a signal or the end.
+template <class Op>
+inline constexpr bool item_driven = !HasOnSignal<Op> && !HasOnStep<Op> && !HasOnEnd<Op>;
+
+/// Lets the operator react to a signal, then forwards it.
+template <class Op, class Emit>
+void pass_signal(Op& op, const Signal& signal, Emit& emit) {
+  if constexpr (HasOnSignal<Op>) op.on_signal(signal, emit);
+  emit.signal(signal);
+}
+
+template <class Op, class Emit>
+Step call_on_step(Op& op, Context& context, Emit& emit) {
+  if constexpr (HasOnStep<Op>) return op.on_step(context, emit);
+  return Step::starved;
+}
+
+template <class Op, class Emit>
+void call_on_end(Op& op, Emit& emit) {
+  if constexpr (HasOnEnd<Op>) op.on_end(emit);
+}
+
+template <class Op>
+std::string file_read_by(const Op& op) {
+  if constexpr (requires { std::string(op.file()); }) return op.file();
+  return {};
+}
+
+template <class First, class Second>
+struct Chain {
+  using Middle = typename First::Output;
+  using Output = typename Second::Output;
+  static constexpr bool at_most_one = AtMostOne<First> && AtMostOne<Second>;
+
+  /// The first operator's `emit`.
+  template <class Emit>
+  struct Link {
+    void operator()(Middle item) { second.on_item(std::move(item), emit); }
+    void signal(const Signal& signal) { pass_signal(second, signal, emit); }
+    void stop() { emit.stop(); }
+
+    Second& second;
+    Emit& emit;
+  };
+
+  template <class Emit>
+  Step produce(Context& context, Emit& emit) {
+    Link<Emit> link{second, emit};
+    return first.produce(context, link);
+  }
+
+  template <class In, class Emit>
+  void on_item(In&& item, Emit& emit) {
+    Link<Emit> link{second, emit};
+    first.on_item(std::forward<In>(item), link);
+  }
+
+  template <class Emit>
+  void on_signal(const Signal& signal, Emit& emit) {
+    Link<Emit> link{second, emit};
+    if constexpr (HasOnSignal<First>) first.on_signal(signal, link);
+    if constexpr (HasOnSignal<Second>) second.on_signal(signal, emit);
+  }
+
+  template <class Emit>
+  Step on_step(Context& context, Emit& emit) {
+    const Step later = call_on_step(second, context, emit);
+    if (later == Step::blocked || later == Step::finished) return later;
+    Link<Emit> link{second, emit};
+    const Step earlier = call_on_step(first, context, link);
+    return earlier == Step::starved ? later : earlier;
+  }
+
+  template <class Emit>
+  void on_end(Emit& emit) {
+    Link<Emit> link{second, emit};
+    call_on_end(first, link);
+    call_on_end(second, emit);
+  }
+
+  std::string file() const { return file_read_by(first); }
+
+  First first;
+  Second second;
+};
+
+template <class First, class Second>
+inline constexpr bool item_driven<Chain<First, Second>> =
+    std::conjunction_v<std::bool_constant<item_driven<First>>,
+                       std::bool_constant<item_driven<Second>>>;
+
+/// A chain whose input type is not known yet.
+template <class First, class Second>
+struct Fused {
+  static constexpr bool is_unbound = true;
+
+  template <class In>
+  auto bind() && {
+    using Leading = Bound<In, First>;
+    using Middle = typename Leading::Output;
+    static_assert(!std::is_void_v<Middle>, "nothing can be fused after a sink");
+    return Chain<Leading, Bound<Middle, Second>>{detail::bind<In>(std::move(first)),
+                                                 detail::bind<Middle>(std::move(second))};
+  }
+
+  First first;
+  Second second;
+};
+
+template <class Op>
+concept AnyOperator = Op::is_unbound || requires {
+  typename Op::Output;
+};
+
+/// Here, so that argument-dependent lookup finds it for the operators that the library makes.
+template <AnyOperator First, AnyOperator Second>
+Fused<First, Second> operator|(First first, Second second) {
+  return {std::move(first), std::move(second)};
+}
+
+}  // namespace weir::detail

@@ -1,0 +1,116 @@
+// Nodes with one input and many outputs. Each sends a thing only once there is room for it
+// everywhere that it must go, so a retry never sends it twice.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+#include "weir/ports.hpp"
+
+namespace weir::detail {
+
+/// What a fan-out does when no item is next: it copies a signal to every output, or ends.
+template <class T>
+Step signal_all_or_end(const Ports& ports) {
+  Input<T>& input = ports.input<T>();
+  const Signal* signal = input.signal();
+  if (signal == nullptr) return input.ended() ? Step::finished : Step::starved;
+  for (std::size_t i = 0; i < ports.outputs.size(); ++i) {
+    if (!ports.output<T>(i).can_signal()) return Step::blocked;
+  }
+  for (std::size_t i = 0; i < ports.outputs.size(); ++i) ports.output<T>(i).try_signal(*signal);
+  input.take_signal();
+  return Step::progressed;
+}
+
+template <class T>
+class Broadcast final : public Node {
+ public:
+  Step step(Context& /*context*/, const Ports& ports) override {
+    const std::span<const T> items = ports.input<T>().items();
+    if (items.empty()) return signal_all_or_end<T>(ports);
+
+    std::size_t count = items.size();
+    for (std::size_t i = 0; i < ports.outputs.size(); ++i) {
+      count = std::min(count, ports.output<T>(i).vacancy(count));
+    }
+    for (std::size_t i = 0; i < ports.outputs.size(); ++i) {
+      for (std::span<const T> rest = items.first(count); !rest.empty();) {
+        rest = rest.subspan(send_some(rest, ports.output<T>(i)));
+      }
+    }
+    ports.input<T>().take(count);
+    return count != 0 ? Step::progressed : Step::blocked;
+  }
+};
+
+struct InTurn {
+  template <class T>
+  std::size_t operator()(const T& /*item*/, std::size_t ways) {
+    return std::exchange(next, next + 1 == ways ? 0 : next + 1);
+  }
+
+  std::size_t next = 0;
+};
+
+template <class KeyOf>
+struct ByKey {
+  template <class T>
+  std::size_t operator()(const T& item, std::size_t ways) {
+    const auto& key = std::invoke(key_of, item);
+    // The hash of an integer is the integer, so mix it: keys that are all even must spread too.
+    const std::uint64_t hash = std::hash<std::remove_cvref_t<decltype(key)>>{}(key);
+    return ((hash * 0x9E3779B97F4A7C15U) >> 32) * ways >> 32;
+  }
+
+  KeyOf key_of;
+};
+
+/// Asks `route(item, ways)` once for each item where it goes, and has `try_send(item, way)` send
+/// it.
+template <class Route>
+class Router {
+ public:
+  explicit Router(Route route) : route_(std::move(route)) {}
+
+  template <class T, class TrySend>
+  Step send(std::span<T> items, const Ports& ports, TrySend try_send) {
+    std::size_t sent = 0;
+    for (; sent < items.size(); ++sent) {
+      if (!way_) way_ = route_(items[sent], ports.outputs.size());
+      if (!try_send(items[sent], *way_)) break;
+      way_.reset();
+    }
+    ports.input<T>().take(sent);
+    return sent != 0 ? Step::progressed : Step::blocked;
+  }
+
+ private:
+  Route route_;
+  std::optional<std::size_t> way_;  // of the item that found no room
+};
+
+template <class T, class Route>
+class Split final : public Node {
+ public:
+  explicit Split(Route route) : router_(std::move(route)) {}
+
+  Step step(Context& /*context*/, const Ports& ports) override {
+    const std::span<T> items = ports.input<T>().items();
+    if (items.empty()) return signal_all_or_end<T>(ports);
+    return router_.send(items, ports, [&](T& item, std::size_t way) {
+      return ports.output<T>(way).try_push(std::move(item));
+    });
+  }
+
+ private:
+  Router<Route> router_;
+};
+
+}  // namespace weir::detail

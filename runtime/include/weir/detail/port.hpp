@@ -1,0 +1,101 @@
+// A node and the ends of its edges as a worker sees them, without their types.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "weir/detail/edge.hpp"
+#include "weir/step.hpp"
+
+namespace weir {
+
+template <Item T>
+class Input;
+template <Item T>
+class Output;
+
+namespace detail {
+
+/// Unwinds a node that has read up to the place where a node before it failed.
+struct UpstreamFailed {};
+
+struct PortSetup {
+  EdgeView edge;
+  const Effort* effort = nullptr;  ///< the worker's, which changes from round to round
+  std::uint32_t origin = 0;        ///< stamps the signals that this port's node makes
+};
+
+class alignas(line_pair) Port {
+ public:
+  Port(const Port&) = delete;
+  Port& operator=(const Port&) = delete;
+  virtual ~Port() = default;
+
+  /// Stands in for a node that has finished or failed: an output ends, and an input drops all that
+  /// still comes. Is called until it returns `Step::finished`.
+  virtual Step wind_down(bool failed) = 0;
+
+  bool was_full = false;      ///< an output has refused something since this was last cleared
+  std::uint64_t signals = 0;  ///< how many an output has sent, without the runtime's own
+
+ protected:
+  explicit Port(const PortSetup& setup) : effort_(setup.effort) {}
+  Effort effort() const noexcept { return *effort_; }
+
+ private:
+  const Effort* effort_;
+};
+
+struct Ports {
+  template <class T>
+  Input<T>& input(std::size_t index = 0) const {
+    return static_cast<Input<T>&>(*inputs[index]);
+  }
+
+  template <class T>
+  Output<T>& output(std::size_t index = 0) const {
+    return static_cast<Output<T>&>(*outputs[index]);
+  }
+
+  std::span<Port* const> inputs;
+  std::span<Port* const> outputs;
+};
+
+/// One virtual call per batch, with the loop over the items inlined behind it.
+class alignas(line_pair) Node {
+ public:
+  Node() = default;
+  Node(const Node&) = delete;
+  Node& operator=(const Node&) = delete;
+  virtual ~Node() = default;
+
+  virtual Step step(Context& context, const Ports& ports) = 0;
+
+  /// Asks a node without inputs to finish. If false, it will by itself, once it has sent what it
+  /// holds.
+  virtual bool stops_at_once() const { return true; }
+};
+
+/// The runtime's own way into a port.
+struct PortAccess {
+  template <class InputOrOutput>
+  static auto& edge(InputOrOutput& port) noexcept {
+    return port.edge_;
+  }
+
+  /// The next signal, if that is what comes next, be it a user's or the runtime's.
+  template <class T>
+  static const Signal* any_signal(Input<T>& input) {
+    return input.any_signal();
+  }
+};
+
+/// The plain ring under a port, for a node that runs a protocol of its own on it.
+template <class InputOrOutput>
+auto& ring_of(InputOrOutput& port) noexcept {
+  return PortAccess::edge(port).ring();
+}
+
+}  // namespace detail
+}  // namespace weir

@@ -1,0 +1,164 @@
+// The ends of an edge, for a node that works on whole runs of items (see `Graph::node`). They are
+// for use during a step, on that thread, and never wait.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <span>
+#include <stdexcept>
+#include <type_traits>
+#include <utility>
+
+#include "weir/detail/port.hpp"
+#include "weir/step.hpp"
+
+namespace weir {
+
+template <Item T>
+class Input final : public detail::Port {
+ public:
+  explicit Input(const detail::PortSetup& setup) : Port(setup), edge_(setup.edge) {}
+
+  /// A run of items that come before any signal, or none. They may be changed or moved from.
+  std::span<T> items() {
+    edge_.refresh(effort());
+    return edge_.items();
+  }
+
+  /// Drops the first `count` of `items()`. Throws std::out_of_range if there are fewer.
+  void take(std::size_t count) {
+    if (count > edge_.items().size()) throw std::out_of_range("took more items than there were");
+    if (count != 0) edge_.take(count);
+  }
+
+  /// The signal that comes next, or null if items or nothing do.
+  const Signal* signal() {
+    const Signal* next = any_signal();
+    if (next != nullptr && next->stamp.kind == detail::Stamp::broken)
+      throw detail::UpstreamFailed{};
+    return next;
+  }
+
+  /// Drops `signal()`. Throws std::out_of_range if there is none.
+  void take_signal() {
+    if (any_signal() == nullptr) throw std::out_of_range("took a signal where there was none");
+    edge_.take_signal();
+  }
+
+  /// Whether the sender has finished, and all that it sent has been taken.
+  bool ended() {
+    if (!edge_.peer_closed()) return false;
+    return !edge_.refresh(detail::Effort::look) || (signal(), false);
+  }
+
+ private:
+  friend struct detail::PortAccess;
+
+  const Signal* any_signal() {
+    edge_.refresh(effort());
+    return edge_.signal();
+  }
+
+  Step wind_down(bool /*failed*/) override {
+    if (!edge_.refresh(detail::Effort::look)) return edge_.ended() ? Step::finished : Step::starved;
+    edge_.signal() != nullptr ? edge_.take_signal() : edge_.take(edge_.items().size());
+    return Step::progressed;
+  }
+
+  detail::EdgeReceiver<T, Signal> edge_;
+};
+
+template <Item T>
+class Output final : public detail::Port {
+ public:
+  explicit Output(const detail::PortSetup& setup)
+      : Port(setup), edge_(setup.edge), origin_(setup.origin) {}
+
+  std::size_t capacity() const noexcept { return edge_.ring().capacity(); }
+
+  /// How many pushes will now succeed, at least. Asks the receiver only if under `wanted`.
+  std::size_t vacancy(std::size_t wanted = 1) {
+    if (!edge_.refresh(effort(), wanted)) was_full = true;
+    return edge_.ring().owned();
+  }
+
+  /// False, with the item untouched, if there is no room.
+  template <std::convertible_to<T> From = T>
+  bool try_push(From&& item) {
+    if (detail::rarely(!edge_.can_emplace()) && refused()) return false;
+    edge_.emplace(std::forward<From>(item));
+    return true;
+  }
+
+  /// Free slots to fill and `commit`: all that lie in one piece, which may be fewer than `wanted`.
+  std::span<T> room(std::size_t wanted = 1) requires std::is_trivially_copyable_v<T> {
+    vacancy(wanted);
+    return edge_.room();
+  }
+
+  /// Makes items of the first `count` of `room()`. Throws std::out_of_range if there are fewer.
+  void commit(std::size_t count) requires std::is_trivially_copyable_v<T> {
+    if (count > edge_.room().size()) throw std::out_of_range("committed more than there was room");
+    if (count != 0) edge_.commit(count);
+  }
+
+  /// Whether `try_signal` will now succeed.
+  bool can_signal() {
+    if (edge_.can_signal()) return true;
+    was_full = true;
+    return false;
+  }
+
+  /// Sends a signal after every item so far. A node forwards each signal that it gets.
+  bool try_signal(Signal signal) {
+    if (!can_signal()) return false;
+    if (signal.stamp.origin == 0) signal.stamp.origin = origin_;
+    if (signal.stamp.kind == detail::Stamp::plain) ++signals;
+    edge_.signal(signal);
+    return true;
+  }
+
+ private:
+  friend struct detail::PortAccess;
+
+  [[gnu::noinline]] bool refused() { return vacancy() == 0; }
+
+  Step wind_down(bool failed) override {
+    if (failed && !try_signal({.stamp{.kind = detail::Stamp::broken}})) return Step::blocked;
+    edge_.close();
+    return Step::finished;
+  }
+
+  detail::EdgeSender<T, Signal> edge_;
+  std::uint32_t origin_;
+};
+
+namespace detail {
+
+/// Sends as many of `items` as there is room for, and returns how many. Items that are const are
+/// copied, and others are moved.
+template <class From, class T>
+std::size_t send_some(std::span<From> items, Output<T>& output) {
+  std::size_t sent = 0;
+  if constexpr (std::is_trivially_copyable_v<T>) {
+    const std::span<T> room = output.room(items.size());
+    sent = std::min(items.size(), room.size());
+    std::uninitialized_move_n(items.data(), sent, room.data());
+    output.commit(sent);
+  } else {
+    while (sent < items.size() && output.try_push(std::move(items[sent]))) ++sent;
+  }
+  return sent;
+}
+
+/// Passes on a run of items, as far as there is room.
+template <class T>
+Step forward_items(std::span<T> items, Input<T>& input, Output<T>& output) {
+  const std::size_t sent = send_some(items, output);
+  input.take(sent);
+  return sent != 0 ? Step::progressed : Step::blocked;
+}
+
+}  // namespace detail
+}  // namespace weir

@@ -1,0 +1,58 @@
+// What every node deals with: signals, the outcome of a step, and its worker.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+
+namespace weir {
+
+namespace detail {
+
+/// What the runtime adds to a signal.
+struct Stamp {
+  static constexpr std::uint32_t plain = UINT32_MAX;
+  static constexpr std::uint32_t broken = UINT32_MAX - 1;  ///< the sender has failed
+
+  std::uint32_t origin = 0;    ///< the node that first sent the signal, counted from 1
+  std::uint32_t kind = plain;  ///< or, inside a parallel region, the replica whose turn is next
+};
+
+}  // namespace detail
+
+/// A boundary or other control message. It passes every operator at exactly its place.
+struct Signal {
+  std::uint64_t id = 0;  ///< both members mean whatever the graph's author likes
+  double value = 0;
+  detail::Stamp stamp{};  ///< the runtime's own: leave it as it is
+};
+
+/// How one step of a node went. A step does a bounded amount of work, and never waits.
+enum class Step {
+  progressed,
+  starved,   ///< it had nothing to do
+  blocked,   ///< it had something to send, and no room
+  finished,  ///< it is not stepped again: its outputs end, and the rest of its input is dropped
+};
+
+/// A node's link to its worker. For use during a step, on that thread.
+///
+/// A worker whose nodes cannot progress sleeps until one of their edges changes. A node that waits
+/// for anything else says so in each step that does not progress.
+class Context {
+ public:
+  virtual void wake_when_readable(int descriptor) = 0;
+  virtual void wake_when_writable(int descriptor) = 0;
+  virtual void wake_at(std::chrono::steady_clock::time_point time) = 0;
+
+  /// Ends the run in order, as Ctrl-C does: the sources finish, and all they sent drains.
+  virtual void stop() = 0;
+  /// Whether the run has been stopped, or has failed.
+  virtual bool stopping() const = 0;
+  /// Whether a node has thrown. What it sent before still arrives, but no input will end.
+  virtual bool failed() const = 0;
+
+ protected:
+  ~Context() = default;
+};
+
+}  // namespace weir

@@ -1,0 +1,3 @@
+weir_test(graph
+  SOURCES operators_test.cpp
+  LIBRARIES weir::runtime weir::pinning)

@@ -1,0 +1,160 @@
+#include <doctest/doctest.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tests/runtime/exec/streams.hpp"
+#include "weir/windows.hpp"
+
+namespace weir::test {
+namespace {
+
+const auto twice = map([](int x) { return 2 * x; });
+const auto odd = filter([](int x) { return x % 2 != 0; });
+const auto repeat = flat_map<int>([](int x, auto& emit) {
+  for (int i = 0; i < x; ++i) emit(x);
+});
+const auto add = [](int& sum, int x) { sum += x; };
+const auto identity = [](int x) { return x; };
+const auto parity = [](int x) { return x % 2; };
+const auto show = map([](const Keyed<int, int>& sum) {
+  return std::to_string(sum.key) + '=' + std::to_string(sum.value);
+});
+
+struct RunningTotal {
+  using Output = int;
+
+  void on_item(int item, auto& /*emit*/) { total += item; }
+  void on_signal(const Signal& /*signal*/, auto& emit) { emit(total); }
+  void on_end(auto& emit) { emit(-total); }
+
+  int total = 0;
+};
+
+TEST_CASE("signals keep their place through map, filter and flat_map") {
+  CHECK(through("|0 1 2 |1 |2 3", twice) == "|0 2 4 |1 |2 6");
+  CHECK(through("2 |1 4 |2 5", odd) == "|1 |2 5");
+  CHECK(through("0 |1 5 |2 2", repeat) == "|1 5 5 5 5 5 |2 2 2");
+}
+
+TEST_CASE("a fused chain does what its operators do in turn") {
+  CHECK(through("1 2 |1 3 |2", odd | twice | repeat) == "2 2 |1 6 6 6 6 6 6 |2");
+  CHECK(through("1 |1 2 |2 4", twice | RunningTotal{} | twice) == "4 |1 12 |2 -28");
+}
+
+TEST_CASE("a source, operators and a sink fuse into one node") {
+  int sum = 0;
+  Graph graph;
+  graph.from("all",
+             source([i = 0]() mutable { return i < 100 ? std::optional(i++) : std::nullopt; }) |
+                 odd | sink([&](int x) { sum += x; }));
+  CHECK(graph.run() == Outcome::finished);
+  CHECK(sum == 2500);
+}
+
+TEST_CASE("move-only items and operators flow") {
+  const auto box = [](Graph&, const Stream<int>& in) {
+    return in.parallel("box", map([](int x) { return std::make_unique<int>(x); }))
+        .then("open",
+              map([one = std::make_unique<int>(1)](std::unique_ptr<int> x) { return *x + *one; }));
+  };
+  CHECK(output_of("1 2 |3 4", box) == "2 3 |3 5");
+}
+
+TEST_CASE("count windows tumble or slide, for each key apart, and emit only when full") {
+  CHECK(through("1 2 |9 3 4 5", aggregate(CountWindow{2}, 0, add)) == "3 |9 7");
+  CHECK(through("1 2 3 4 5 6", aggregate(CountWindow{3, 2}, 0, add)) == "6 12");
+  CHECK(through("1 2 3 5 4 7", aggregate(CountWindow{2}, parity, 0, add) | show) == "1=4 0=6 1=12");
+}
+
+TEST_CASE("signal windows close just before their signal, also when empty") {
+  CHECK(through("1 2 |1 |2 3 |3", aggregate(SignalWindow{}, 0, add)) == "3 |1 0 |2 3 |3");
+  CHECK(through("1 |1 2 |2 4 |3", aggregate(SignalWindow{2, 1}, 0, add)) == "|1 3 |2 6 |3 4");
+  CHECK(through("1 2 3 |1 |2 4", aggregate(SignalWindow{}, parity, 0, add) | show) ==
+        "1=4 0=2 |1 |2 0=4");
+}
+
+TEST_CASE("time windows go by the data's time, and lose no late item") {
+  CHECK(through("-11 -1 0 9 |1 10 45", aggregate(TimeWindow{identity, 10}, 0, add)) ==
+        "-11 -1 |1 9 10 45");
+  CHECK(through("1 6 12", aggregate(TimeWindow{identity, 10, 5}, 0, add)) == "1 7 18 12");
+  CHECK(through("12 3 20", aggregate(TimeWindow{identity, 10}, 0, add)) == "15 20");
+}
+
+TEST_CASE("an impossible window is refused") {
+  CHECK_THROWS_AS(aggregate(CountWindow{0}, 0, add), std::invalid_argument);
+  CHECK_THROWS_AS(aggregate(SignalWindow{2, 3}, 0, add), std::invalid_argument);
+}
+
+TEST_CASE("a clock window closes on a silent stream") {
+  Graph graph;
+  int total = 0;
+  graph
+      .node<int>("silent",
+                 [sent = false](Context&, Output<int>& out) mutable {
+                   return std::exchange(sent, true) || !out.try_push(7) ? Step::starved
+                                                                        : Step::progressed;
+                 })
+      .then("sum", aggregate(ClockWindow{std::chrono::milliseconds(20)}, 0, add))
+      .then("stop", sink([&](int sum) {
+              total = sum;
+              return false;
+            }));
+  graph.run();
+  CHECK(total == 7);
+}
+
+TEST_CASE("a split deals items out, and gives every stream every signal") {
+  const auto second_of = [](auto split) {
+    return [split](Graph&, const Stream<int>& in) {
+      const std::vector<Stream<int>> ways = split(in);
+      ways[0].then("drop", sink([](int) {}));
+      return ways[1];
+    };
+  };
+  CHECK(output_of("1 2 |1 3 4 |2", second_of([](auto in) { return in.split("s", 2); })) ==
+        "2 |1 4 |2");
+  const std::string keyed =
+      output_of("1 2 |1 4 3 5", second_of([](auto in) { return in.split("s", 2, parity); }));
+  CHECK((keyed == "1 |1 3 5" || keyed == "2 |1 4"));
+}
+
+TEST_CASE("a diamond finishes when one branch drops everything") {
+  const auto diamond = [](bool by_time) {
+    return [by_time](Graph& graph, const Stream<int>& in) {
+      std::vector<Stream<int>> ways = in.broadcast("both", 2);
+      ways[0] = ways[0].then("none", filter([](int) { return false; }));
+      return by_time ? graph.merge("m", ways, identity) : graph.merge("m", ways);
+    };
+  };
+  for (const bool by_time : {false, true}) {
+    CHECK(output_of("1 2 3 4 5 |1 |2 6 7 8 9", diamond(by_time)) == "1 2 3 4 5 |1 |2 6 7 8 9");
+  }
+}
+
+TEST_CASE("a signal that one branch makes does not wait for the other") {
+  const auto diamond = [](Graph& graph, const Stream<int>& in) {
+    std::vector<Stream<int>> ways = in.broadcast("both", 2);
+    ways[0] = ways[0].then("mark", flat_map<int>([](int x, auto& emit) {
+                             emit(x);
+                             emit.signal({.id = 9});
+                           }));
+    return graph.merge("m", ways, identity);
+  };
+  CHECK(output_of("1 2 |1 3", diamond) == "1 |9 1 2 |9 2 |1 3 |9 3");
+}
+
+TEST_CASE("a join pairs equal keys that are near in time, in the order of that time") {
+  const auto join = [](Graph& graph, const Stream<int>& left) {
+    const auto right =
+        graph.from("right", Script{"2 3 |2 13 30"} | map([](int x) { return long{x}; }));
+    const JoinWindow window{[](long x) { return x % 2; }, [](long x) { return x; }, 3};
+    return left.join("join", right, window,
+                     [](int l, long r) { return std::to_string(l) + '+' + std::to_string(r); });
+  };
+  CHECK(output_of("1 4 |1 6 11 33", join) == "1+3 |2 4+2 |1 11+13");
+}
+
+}  // namespace
+}  // namespace weir::test
