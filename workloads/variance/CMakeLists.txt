@@ -1,6 +1,9 @@
 weir_library(variance_kernels kernels.cpp moments.cpp)
-target_link_libraries(weir_variance_kernels PRIVATE hwy::hwy)
+target_link_libraries(weir_variance_kernels PUBLIC weir::channel PRIVATE hwy::hwy)
 # Fused multiply-adds would round differently on the CPUs that have them.
 target_compile_options(weir_variance_kernels PRIVATE -ffp-contract=off)
+
+weir_library(variance graph.cpp)
+target_link_libraries(weir_variance PUBLIC weir::variance_kernels weir::runtime)
 
 add_subdirectory(input)

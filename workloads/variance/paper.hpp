@@ -1,0 +1,134 @@
+// The paper engine: one item for each operation, on plain rings. Tagging has one ring from u to
+// each receiver. The other modes have the paper's q and q', under Algorithms 1 and 2.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <tuple>
+#include <type_traits>
+
+#include "weir/detail/paper_edge.hpp"
+#include "weir/detail/tagged_edge.hpp"
+#include "weir/ports.hpp"
+#include "workloads/variance/intake.hpp"
+#include "workloads/variance/variant.hpp"
+
+namespace weir::variance {
+
+template <Mode mode>
+struct Paper {
+  static constexpr bool tagged = mode == Mode::tagging;
+  using Control = detail::ControlMessage<Mark>;
+  /// What the edges from u to one receiver carry.
+  using Edges = std::conditional_t<tagged, std::tuple<Token>, std::tuple<double, Control>>;
+
+  class Sender {
+   public:
+    Sender(Output<Token>& to_v, Output<Token>& to_w, std::optional<std::size_t> /*threshold*/)
+        : to_v_{End(detail::ring_of(to_v)), to_v}, to_w_{End(detail::ring_of(to_w)), to_w} {}
+
+    Sender(Output<double>& to_v, Output<Control>& v_control, Output<double>& to_w,
+           Output<Control>& w_control, std::optional<std::size_t> threshold)
+        : to_v_{credited(to_v, v_control, threshold), to_v},
+          to_w_{credited(to_w, w_control, threshold), to_w} {}
+
+    void load(const Batch& batch) { rest_ = batch; }
+    bool is_loaded() const { return !rest_.empty(); }
+
+    /// Sends what there is room for, and says whether there was any.
+    bool send() {
+      const std::size_t before = rest_.values.size();
+      const bool v_had_it = v_has_it_;
+      std::size_t done = 0;
+      for (const double value : rest_.values) {
+        const bool dropped = mode != Mode::nofilter && value == 0;
+        if (!dropped && !to_both([&](End& end) { return end.try_push(value); })) break;
+        ++done;
+      }
+      rest_.values = rest_.values.subspan(done);
+      if (done == before && rest_.mark &&
+          to_both([&](End& end) { return end.try_signal(*rest_.mark); })) {
+        rest_.mark.reset();
+        return true;
+      }
+      return done > 0 || v_has_it_ != v_had_it;
+    }
+
+    /// Before u waits or ends: says whether every item sent has its credit.
+    bool flush() {
+      if constexpr (tagged) {
+        return true;
+      } else {
+        const bool v_is_flushed = to_v_.end.try_flush();
+        return to_w_.end.try_flush() && v_is_flushed;
+      }
+    }
+
+   private:
+    using End =
+        std::conditional_t<tagged, detail::TaggedSender<double>, detail::PaperSender<double, Mark>>;
+
+    struct Outlet {
+      End end;
+      detail::Port& port;
+    };
+
+    static auto credited(Output<double>& data, Output<Control>& control,
+                         std::optional<std::size_t> threshold) {
+      return End(detail::ring_of(data), detail::ring_of(control),
+                 threshold.value_or(data.capacity() / 4));
+    }
+
+    template <class TrySend>
+    bool to_both(TrySend try_send) {
+      if (!v_has_it_ && !try_send(to_v_.end)) return refuse(to_v_);
+      v_has_it_ = !try_send(to_w_.end);
+      return !v_has_it_ || refuse(to_w_);
+    }
+
+    // The port cannot see for itself, and the profile asks it.
+    static bool refuse(Outlet& outlet) {
+      outlet.port.was_full = true;
+      return false;
+    }
+
+    Outlet to_v_;
+    Outlet to_w_;
+    Batch rest_{};
+    bool v_has_it_ = false;  // so that a retry for w does not send v the same thing twice
+  };
+
+  class Receiver {
+   public:
+    explicit Receiver(Input<Token>& tokens) : end_(detail::ring_of(tokens)), inputs_(tokens) {}
+    Receiver(Input<double>& data, Input<Control>& control)
+        : end_(detail::ring_of(data), detail::ring_of(control)), inputs_(data, control) {}
+
+    /// Moves what has come into `sums`, until that has a Partial. Says whether anything came.
+    bool receive(BlockSums& sums) {
+      const auto on_item = [&](double value) { sums.take_value(value); };
+      const auto on_signal = [&](Mark mark) { sums.take_mark(mark); };
+      // Read first: whatever was sent before the edges closed is then visible below.
+      closed_ = std::apply(
+          [](auto&... each) { return (detail::PortAccess::edge(each).peer_closed() && ...); },
+          inputs_);
+      bool any = false;
+      while (!sums.has_partial() && end_.try_receive(on_item, on_signal)) any = true;
+      return any;
+    }
+
+    /// After a `receive` that found nothing. A stop may leave items that never get their credit,
+    /// so the last edge, which has the marks, decides.
+    bool ended() { return closed_ && std::get<std::tuple_size_v<Edges> - 1>(inputs_).ended(); }
+
+   private:
+    std::conditional_t<tagged, detail::TaggedReceiver<double>, detail::PaperReceiver<double, Mark>>
+        end_;
+    std::conditional_t<tagged, std::tuple<Input<Token>&>,
+                       std::tuple<Input<double>&, Input<Control>&>>
+        inputs_;
+    bool closed_ = false;
+  };
+};
+
+}  // namespace weir::variance
