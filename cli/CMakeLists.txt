@@ -2,9 +2,13 @@ weir_program(weir
   SOURCES
     commands.cpp
     main.cpp
+    plot.cpp
+    reproduce.cpp
+    sweep.cpp
     topology.cpp
   LIBRARIES
     CLI11::CLI11
     fmt::fmt
+    weir::sweep
     weir::runtime)
 target_compile_definitions(weir PRIVATE WEIR_VERSION="${PROJECT_VERSION}")

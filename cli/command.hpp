@@ -21,6 +21,9 @@ struct Command {
   std::function<void()> run;
 };
 
+Command plot_command();
+Command reproduce_command();
+Command sweep_command();
 Command topology_command();
 
 /// Every subcommand, in the order that help lists them.

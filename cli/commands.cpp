@@ -4,6 +4,9 @@ namespace weir::cli {
 
 std::vector<Command> commands() {
   return {
+      reproduce_command(),
+      sweep_command(),
+      plot_command(),
       topology_command(),
   };
 }

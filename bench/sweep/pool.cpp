@@ -47,7 +47,7 @@ Pool::Pool(const Recipe& recipe) {
   }
 }
 
-Pool::Pool(variance::Datasets& source) {
+Pool::Pool(variance::Datasets& source, const std::string& name) {
   using Kind = variance::Piece::Kind;
   for (variance::Piece piece = source.next(); piece.kind != Kind::end; piece = source.next()) {
     if (piece.kind == Kind::waiting) {
@@ -63,10 +63,10 @@ Pool::Pool(variance::Datasets& source) {
   }
   values_.resize(starts_.back());
   if (!values_.empty()) return;
-  if (!cut_short_) throw std::runtime_error("the input has no values to measure");
-  throw std::runtime_error(
-      fmt::format("the input's first dataset has more than {} values, the most that a sweep holds",
-                  most_pool_values));
+  if (!cut_short_) throw std::runtime_error(name + ": no values to measure");
+  throw std::runtime_error(fmt::format(
+      "{}: the first dataset is over the limit of {} values for a sweep: use --dataset-size", name,
+      most_pool_values));
 }
 
 void Pool::end_dataset() {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "workloads/variance/datasets.hpp"
@@ -31,8 +32,8 @@ class Pool {
   /// The same values for the same recipe on every machine.
   explicit Pool(const Recipe& recipe);
 
-  /// Reads up to the limits above. Throws std::runtime_error if that gives no value.
-  explicit Pool(variance::Datasets& source);
+  /// Reads up to the limits above. Throws std::runtime_error with `name` if that gives no value.
+  Pool(variance::Datasets& source, const std::string& name);
 
   std::size_t size() const { return variances_.size(); }
   std::span<const double> values() const { return values_; }

@@ -10,6 +10,7 @@ from .text import Failure
 
 MOST_COLUMNS = 256
 MOST_LINES = 100_000
+LONGEST_LINE = 1 << 20
 MOST_TITLE_LINES = 100
 SEPARATORS = ",;\t"
 
@@ -56,6 +57,9 @@ def records(text: str, key: str, notes: list[str]) -> Iterator[tuple[str, dict[s
     if max(text.count("\n"), text.count("\r")) > MOST_LINES:
         raise Failure(f"has more than the limit of {MOST_LINES} lines")
     lines = io.StringIO(text, newline="").readlines()
+    for index, line in enumerate(lines):
+        if len(line) > LONGEST_LINE:
+            raise Failure(f"line {index + 1}: longer than the limit of {LONGEST_LINE} characters")
     start, separator = find_header(lines[:MOST_TITLE_LINES + 1], key)
     if any(line.strip(SEPARATORS + " \r\n") for line in lines[:start]):
         notes.append(f"took what is above line {start + 1} as a title")

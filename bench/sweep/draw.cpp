@@ -1,0 +1,117 @@
+#include "bench/sweep/draw.hpp"
+
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <cstdlib>
+#include <sstream>
+#include <stdexcept>
+#include <vector>
+
+#include "runtime/io/descriptor.hpp"
+
+namespace weir::bench {
+namespace {
+
+using detail::Descriptor;
+using detail::throw_system_error;
+
+constexpr int bad_results = 1;  // any other failing status of the package blames the interpreter
+
+std::string package_path() {
+  std::array<char, PATH_MAX> program{};
+  if (readlink("/proc/self/exe", program.data(), program.size() - 1) < 0) {
+    throw_system_error(errno, "cannot find this program's folder");
+  }
+  std::string folder = program.data();
+  folder.erase(folder.rfind('/') + 1);
+  for (const char* relative : {WEIR_PLOT_INSTALLED, WEIR_PLOT_BUILT}) {
+    std::string path = folder + relative;
+    if (access((path + "/__main__.py").c_str(), R_OK) == 0) return path;
+  }
+  throw std::runtime_error(
+      fmt::format("the plotting package is missing from {}{}: install weir again", folder,
+                  WEIR_PLOT_INSTALLED));
+}
+
+// The first python3 on PATH is often not the one that the system's matplotlib was installed for.
+std::vector<std::string> interpreters() {
+  const char* chosen = std::getenv("WEIR_PYTHON");
+  if (chosen != nullptr && *chosen != '\0') return {chosen};
+  const char* path = std::getenv("PATH");
+  std::istringstream folders(std::string(path != nullptr ? path : "") + ":/usr/bin");
+  std::vector<std::string> found;
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    const std::string python = folder + "/python3";
+    if (folder.starts_with('/') && access(python.c_str(), X_OK) == 0 &&
+        std::find(found.begin(), found.end(), python) == found.end()) {
+      found.push_back(python);
+    }
+  }
+  return found;
+}
+
+struct Exit {
+  int status = -1;  // also if it never started, or was killed
+  std::string messages;
+};
+
+Exit run_program(std::vector<std::string> words) {
+  const Descriptor messages(memfd_create("messages", MFD_CLOEXEC));
+  if (!messages) throw_system_error(errno, "cannot start " + words.front());
+  std::vector<char*> arguments(words.size() + 1);
+  std::transform(words.begin(), words.end(), arguments.begin(),
+                 [](std::string& word) { return word.data(); });
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, messages.get(), STDERR_FILENO);
+  pid_t child = 0;
+  const int error =
+      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) return {};
+
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  Exit exit{WIFEXITED(status) ? WEXITSTATUS(status) : -1, std::string(1 << 16, '\0')};
+  const ssize_t length = pread(messages.get(), exit.messages.data(), exit.messages.size(), 0);
+  exit.messages.resize(std::max<ssize_t>(length, 0));
+  return exit;
+}
+
+std::string last_line(std::string text) {
+  if (text.ends_with('\n')) text.pop_back();
+  return text.substr(text.rfind('\n') + 1);
+}
+
+}  // namespace
+
+std::optional<std::string> draw(const std::string& results, const std::string& folder) {
+  const std::string package = package_path();
+  const std::vector<std::string> pythons = interpreters();
+  std::fflush(stdout);
+  for (const std::string& python : pythons) {
+    const Exit exit = run_program({python, "-B", package, "report", results, folder});
+    if (exit.status == bad_results && !exit.messages.empty()) {
+      throw std::runtime_error(last_line(exit.messages));
+    }
+    if (exit.status == 0) {
+      std::fputs(exit.messages.c_str(), stderr);
+      return std::nullopt;
+    }
+  }
+  std::string tried;
+  for (const std::string& python : pythons) tried += (tried.empty() ? "" : ", ") + python;
+  return fmt::format("found no python3 with matplotlib (tried {})", tried.empty() ? "PATH" : tried);
+}
+
+}  // namespace weir::bench

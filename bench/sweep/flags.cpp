@@ -1,0 +1,144 @@
+#include "runtime/plan/flags.hpp"
+
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <stdexcept>
+
+#include "bench/sweep/commands.hpp"
+#include "workloads/variance/input/flags.hpp"
+
+namespace weir::bench {
+namespace {
+
+using detail::Flag;
+using detail::parse_count;
+using detail::parse_number;
+using Text = const std::string&;
+
+// Small enough that a spreadsheet keeps every digit.
+constexpr std::uint64_t largest_seed = std::numeric_limits<std::uint32_t>::max();
+
+template <class T, class Parse>
+auto store_list(std::vector<T>& list, Parse parse) {
+  return [&list, parse](Text text) { list = detail::parse_list(text, parse); };
+}
+
+auto store_name(std::string& name) {
+  return [&name](Text text) {
+    if (text.empty()) throw std::invalid_argument("expected a name");
+    name = text;
+  };
+}
+
+template <class Enum>
+auto choice_of(std::vector<std::string> names) {
+  return [names = std::move(names)](Text text) {
+    return static_cast<Enum>(detail::parse_choice(text, names));
+  };
+}
+
+auto count_from(std::size_t least, std::size_t most) {
+  return [=](Text text) { return parse_count(text, least, most); };
+}
+
+auto number_from(double least, double most) {
+  return [=](Text text) { return parse_number(text, least, most) + 0.0; };  // no "-0"
+}
+
+std::vector<Flag> grid_flags(Grid& grid) {
+  using variance::engine_names;
+  using variance::mode_names;
+  return {
+      {"--engines", "LIST", "Of paper and tuned (default: both)",
+       store_list(grid.engines, choice_of<variance::Engine>(engine_names())), engine_names()},
+      {"--modes", "LIST", "Of nofilter, tagging and credit (default: all)",
+       store_list(grid.modes, choice_of<variance::Mode>(mode_names())), mode_names()},
+      {"--zeros", "LIST", "Shares of zeros, from 0 to 1 (default: 0,0.5,0.9)",
+       store_list(grid.zeros, number_from(0, 1))},
+      {"--buffers", "LIST", "Slots in every data ring (default: 64)",
+       store_list(grid.buffers, count_from(1, most_slots))},
+      {"--thresholds", "LIST", "Credit thresholds, below every buffer (default: a quarter of each)",
+       store_list(grid.thresholds, count_from(0, most_slots))},
+      {"--dataset-sizes", "LIST", "Values in a generated dataset (default: 1024)",
+       store_list(grid.dataset_sizes, count_from(1, most_pool_values))},
+      {"--clustering", "LIST", "How zeros bunch, from 0 (independent, the default) to 0.999",
+       store_list(grid.clustering, number_from(0, 0.999))},
+  };
+}
+
+// `refused` gives the reason for each further flag of a graph's that this command cannot honour.
+void add_method_flags(std::vector<Flag>& flags, Method& method,
+                      std::map<std::string, std::string> refused) {
+  flags.insert(
+      flags.end(),
+      {{"--repeats", "N", "Timed runs of each point (default: 15)",
+        [&](Text text) {
+          method.repeats = parse_count(text, 1, most_repeats);
+          method.time_limit.reset();
+        }},
+       {"--duration", "SECONDS", "Length of one repeat (default: 0.01)",
+        [&](Text text) { method.repeat_seconds = parse_number(text, 1e-4, most_repeat_seconds); }},
+       {"--load", "SHARE", "The paced load, as a share of each point's throughput (default: 0.5)",
+        [&](Text text) { method.load = parse_number(text, 0.01, 0.99); }},
+       {"--seed", "N", "For the generated data and the order of repeats (default: 1)",
+        [&](Text text) { method.seed = parse_count(text, 0, largest_seed); }}});
+
+  const std::string one_process = "latency is timed within one process";
+  refused.insert({{"--width", "this graph has no parallel region"},
+                  {"--profile", "one profile cannot cover many runs; use weir variance --profile"},
+                  {"--processes", one_process},
+                  {"--mpi", one_process},
+                  {"--cluster", one_process}});
+  for (Flag& flag : detail::run_flags(method.placement)) {
+    if (const auto found = refused.find(flag.name); found != refused.end()) {
+      flag.help = "Refused here: " + found->second;
+      flag.set = [reason = found->second](Text) {
+        throw std::invalid_argument("does not apply here: " + reason);
+      };
+    }
+    flags.push_back(std::move(flag));
+  }
+}
+
+}  // namespace
+
+std::vector<Flag> flags_of(SweepOptions& options) {
+  const std::vector<std::string> formats{"table", "csv", "json"};
+  std::vector<Flag> flags = grid_flags(options.grid);
+  flags.insert(
+      flags.end(),
+      {{"--format", "table|csv|json", "Default: by the extension of --output, or else a table",
+        [=, &options](Text text) { options.format = choice_of<Format>(formats)(text); }, formats},
+       {"--output", "FILE", "Save the results here instead of printing them",
+        store_name(options.output)}});
+  add_method_flags(flags, options.method, {});
+  flags.push_back({"--input", "FILE", "Measure real data, read as by weir variance",
+                   store_name(options.method.input.path)});
+  for (Flag& flag : variance::input_flags(options.method.input)) {
+    flag.help = "With --input. " + flag.help;
+    flag.set = [&options, name = flag.name, set = flag.set](Text text) {
+      set(text);
+      if (name != "--dataset-size") options.input_flag = name;
+    };
+    flags.push_back(std::move(flag));
+  }
+  return flags;
+}
+
+std::vector<Flag> flags_of(ReproduceOptions& options) {
+  std::vector<Flag> flags{{"--output-dir", "DIR", "Where the results go (default: report)",
+                           store_name(options.folder)}};
+  add_method_flags(flags, options.method,
+                   {{"--buffer", "the experiment sets the buffers; use weir sweep --buffers"}});
+  return flags;
+}
+
+std::vector<Flag> flags_of(PlotOptions& options) {
+  return {
+      {"RESULTS", "", "CSV or JSON from weir sweep or weir reproduce", store_name(options.results)},
+      {"--output-dir", "DIR", "Where the figures and the report go (default: beside RESULTS)",
+       store_name(options.folder)}};
+}
+
+}  // namespace weir::bench

@@ -1,0 +1,142 @@
+// The variance graph on weir, against the same graph, tagged, on other libraries' queues.
+//
+// The peers get weir's vector filter and sums, and two things that weir's graph has not: plain
+// loops in place of an executor, and no queues from v and w to x.
+#include <fmt/core.h>
+
+#include <atomic>
+#include <memory>
+#include <optional>
+
+#include "bench/harness/contest.hpp"
+#include "bench/sweep/peer_queues.hpp"
+#include "bench/sweep/trial.hpp"
+#include "workloads/variance/partials.hpp"
+
+namespace weir::bench {
+namespace {
+
+using namespace variance;
+
+static_assert(paper_dataset_size <= block_size, "a dataset must give a single Partial");
+
+// v or w.
+struct Receiver {
+  void operator()(const Token& token) {
+    if (token.tag == Token::item) {
+      sums.take_value(token.value);
+    } else {
+      sums.take_mark(token.tag - 1);
+      partials[finished++ % partials.size()] = sums.partial();
+      sums.drop_partial();
+    }
+  }
+
+  void operator()(Tokens tokens) {
+    while (!tokens.empty()) {
+      std::size_t count = 1;
+      if (tokens.front().tag == Token::item) {
+        const std::span<double> room = sums.room();
+        count = untag(tokens.first(std::min(tokens.size(), room.size())), room.data());
+        sums.commit(count);
+      } else {
+        (*this)(tokens.front());
+      }
+      tokens = tokens.subspan(count);
+    }
+  }
+
+  BlockSums sums;
+  std::array<Partial, 4 * paper_buffer> partials{};  // more than one side can be ahead
+  std::uint64_t finished = 0;
+};
+
+template <class Queue>
+void send_datasets(const Pool& pool, std::uint64_t datasets, Queue& to_v, Queue& to_w) {
+  alignas(64) std::array<double, block_size> kept;
+  alignas(64) std::array<Token, block_size + 1> tokens;
+  for (std::uint64_t i = 0; i < datasets; ++i) {
+    const auto dataset = pool.dataset(i % pool.size());
+    const std::size_t count = filter(dataset, 0, kept.data());
+    tag({kept.data(), count}, tokens.data());
+    tokens[count] = {dataset.size() + 1, 0};
+    Tokens for_v(tokens.data(), count + 1);
+    for (Tokens for_w = for_v; !for_v.empty() || !for_w.empty();) {
+      if (!for_v.empty()) for_v = for_v.subspan(to_v.push(for_v));
+      if (!for_w.empty()) for_w = for_w.subspan(to_w.push(for_w));
+    }
+  }
+}
+
+template <class Queue>
+Lap run_on(const Pool& pool, const std::vector<unsigned>& cpus, std::uint64_t datasets) {
+  struct alignas(128) Edge : Queue {};
+  const auto to_v = std::make_unique<Edge>();
+  const auto to_w = std::make_unique<Edge>();
+  std::vector<double> variances(datasets);
+  const auto receive = [&] {
+    Receiver v{{shifted_sum, false}};
+    Receiver w{{shifted_squares, false}};
+    Combiner x(0);
+    for (std::uint64_t done = 0; done < datasets;) {
+      to_v->drain(v);
+      to_w->drain(w);
+      for (; done < std::min(v.finished, w.finished); ++done) {
+        const std::size_t at = done % v.partials.size();
+        variances[done] = *x.add(v.partials[at], w.partials[at]);
+      }
+    }
+  };
+  const double seconds = time_together(
+      {{cpus[0], [&] { send_datasets(pool, datasets, *to_v, *to_w); }}, {cpus[1], receive}});
+  for (std::uint64_t i = 0; i < datasets; ++i) pool.check(i % pool.size(), variances[i]);
+  return {static_cast<double>(pool.values_in(datasets)), seconds};
+}
+
+std::vector<Contender> contenders(double zeros, const std::vector<unsigned>& cpus) {
+  if (cpus[0] == cpus[1]) throw std::runtime_error("the peers spin, so they need two CPUs");
+  const auto pool = std::make_shared<Pool>(Recipe{.zeros = zeros});
+  const auto datasets_in = [](std::uint64_t values) { return values / paper_dataset_size + 1; };
+  std::vector<Contender> all;
+
+  for (const Mode mode : {Mode::credit, Mode::tagging}) {
+    const Point point{Engine::tuned, mode, paper_buffer, paper_buffer / 4};
+    const detail::Plan plan =
+        plan_of(point, {.pin = fmt::format("u={0},v={1},w={1},x={1}", cpus[0], cpus[1])});
+    all.push_back({"weir, " + name_of(mode), [=](std::uint64_t values) {
+                     const Trial trial = run_graph(point, plan, *pool, datasets_in(values));
+                     return Lap{trial.values_per_second * trial.seconds, trial.seconds};
+                   }});
+  }
+  [[maybe_unused]] const auto add = [&](const char* name, auto run) {
+    all.push_back(
+        {name, [=](std::uint64_t values) { return run(*pool, cpus, datasets_in(values)); }});
+  };
+#ifdef WEIR_HAS_BOOST
+  add("Boost", run_on<BoostQueue>);
+  add("Boost, in bulk", run_on<BoostBulkQueue>);
+#endif
+#ifdef WEIR_HAS_MOODYCAMEL
+  add("moodycamel", run_on<MoodycamelQueue>);
+#endif
+#ifdef WEIR_HAS_ATOMIC_QUEUE
+  add("atomic_queue", run_on<AtomicQueue>);
+  add("atomic_queue, waiting", run_on<WaitingAtomicQueue>);
+#endif
+#ifdef WEIR_HAS_CK
+  add("Concurrency Kit", run_on<CkQueue>);
+#endif
+  return all;
+}
+
+}  // namespace
+}  // namespace weir::bench
+
+int main(int argc, char** argv) {
+  using namespace weir::bench;
+  for (const double zeros : {0.0, 0.5, 0.9}) {
+    add_contest({fmt::format("variance graph, buffer 64/{:.0f}% zeros", 100 * zeros), "values",
+                 [zeros] { return contenders(zeros, cpu_pair()); }});
+  }
+  return run_contests(argc, argv);
+}

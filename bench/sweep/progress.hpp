@@ -1,0 +1,49 @@
+// How far a long sweep has come, on standard error.
+#pragma once
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "bench/harness/threads.hpp"
+
+namespace weir::bench {
+
+/// One line that rewrites itself on a terminal; elsewhere, a line now and then.
+class Progress {
+ public:
+  explicit Progress(std::size_t repeats) : total_(repeats) {}
+  Progress(const Progress&) = delete;
+  ~Progress() {
+    if (on_terminal_ && shown_) std::fputs("\r\x1b[K", stderr);
+  }
+
+  double seconds() const { return seconds_since(start_); }
+
+  void count_repeat() {
+    done_ = std::min(done_ + 1, total_);
+    const double elapsed = seconds();
+    if (elapsed < next_) return;
+    // Lines in a log grow sparser, so that a night's sweep leaves a few dozen.
+    next_ = elapsed + (on_terminal_ ? 0.2 : std::max(2.0, elapsed / 4));
+    shown_ = true;
+    const double left = elapsed * static_cast<double>(total_ - done_) / static_cast<double>(done_);
+    std::fputs(fmt::format("{}weir: {} of {} repeats ({}%), about {:.0f} s left{}",
+                           on_terminal_ ? "\r" : "", done_, total_, 100 * done_ / total_, left,
+                           on_terminal_ ? "\x1b[K" : "\n")
+                   .c_str(),
+               stderr);
+  }
+
+ private:
+  std::size_t total_;
+  std::size_t done_ = 0;
+  bool on_terminal_ = isatty(STDERR_FILENO) != 0;
+  bool shown_ = false;
+  double next_ = 1;
+  Clock::time_point start_ = Clock::now();
+};
+
+}  // namespace weir::bench

@@ -1,0 +1,36 @@
+// One timed run of the graph, or of the loop that needs none.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "bench/sweep/grid.hpp"
+#include "bench/sweep/pool.hpp"
+#include "runtime/plan/plan.hpp"
+
+namespace weir::bench {
+
+/// Is thrown by a run that Ctrl-C cut short.
+struct Interrupted {};
+
+struct Trial {
+  std::uint64_t datasets = 0;
+  double seconds = 0;
+  double values_per_second = 0;
+  double bytes_per_value = 0;
+  std::vector<double> latencies_ns{};
+};
+
+/// Where the graph of this point would run. Throws std::invalid_argument for a bad placement.
+detail::Plan plan_of(const Point& point, RunOptions placement);
+
+/// Runs `datasets` through the graph, paced at `values_per_second` unless that is 0. Throws
+/// std::runtime_error if a variance is wrong.
+Trial run_graph(const Point& point, const detail::Plan& plan, const Pool& pool,
+                std::uint64_t datasets, double values_per_second = 0);
+
+/// The same work in one vector loop on one CPU.
+Trial run_one_core(unsigned cpu, const Pool& pool, std::uint64_t datasets);
+
+}  // namespace weir::bench

@@ -1,0 +1,80 @@
+"""weir reproduce and weir plot, from measuring to the report."""
+
+import csv
+import os
+import shutil
+import sys
+import unittest
+
+from harness import CPUS, ROOT, WEIR, ProgramTest
+
+QUICK = ("--repeats", 1, "--duration", 0.0001)
+SAVED = ROOT / "tests" / "compatibility" / "results-1.csv"
+
+
+class ReproduceTest(ProgramTest):
+    def python_without_matplotlib(self):
+        (self.folder / "bare").mkdir()
+        self.write("bare/matplotlib.py", "raise ImportError")
+        python = self.write("bare/python3", f'#!/bin/sh\nPYTHONPATH="{self.folder}/bare" '
+                                            f'exec "{sys.executable}" "$@"\n')
+        python.chmod(0o755)
+        return python
+
+    def test_one_cpu_without_matplotlib_saves_measurements_that_are_drawn_later(self):
+        python = self.python_without_matplotlib()
+        done = self.weir("reproduce", *QUICK, "--output-dir", "a/b",
+                         env={**os.environ, "WEIR_PYTHON": str(python)},
+                         preexec_fn=lambda: os.sched_setaffinity(0, CPUS[:1]))
+        self.assertRegex(done.stderr, "python3-matplotlib.*weir plot a/b/results.csv")
+        folder = self.folder / "a" / "b"
+        self.assertCountEqual(os.listdir(folder), ["results.csv", "results.json"])
+        with open(folder / "results.csv") as file:
+            figure2 = [row for row in csv.DictReader(file) if row["buffer"] == "64"]
+        self.assertEqual(len(figure2), 2 * 3 * 10)
+
+        # The first python3 on PATH cannot draw, so the next is taken.
+        path = os.pathsep.join([str(python.parent), os.path.dirname(sys.executable)])
+        done = self.weir("plot", "a/b/results.csv",
+                         env={**os.environ, "PATH": path, "WEIR_PYTHON": ""})
+        self.assertEqual(done.stdout.count(" engine: "), 4)
+        self.assertCountEqual(os.listdir(folder), [
+            "results.csv", "results.json", "figure2.svg", "figure2.png", "buffers.svg",
+            "latency.svg", "report.html"])
+        self.assertTrue((folder / "figure2.png").read_bytes().startswith(b"\x89PNG"))
+        figure = (folder / "figure2.svg").read_text()
+        for words in ("NoFilter", "Filter_Tagging", "Filter_CM", "four nodes share 1 CPU"):
+            self.assertIn(words, figure)
+        report = (folder / "report.html").read_text()
+        self.assertIn("one core, no channels", report)
+        self.assertNotRegex(report, r'(src|href)="(?!data:)')
+
+    def test_plot_without_matplotlib_says_what_to_install(self):
+        environment = {**os.environ, "WEIR_PYTHON": str(self.python_without_matplotlib())}
+        done = self.weir("plot", SAVED, "--output-dir", "out", status=1, env=environment)
+        self.assertIn("python3-matplotlib", done.stderr)
+
+    def test_damaged_results_are_named_and_replace_nothing(self):
+        earlier = self.write("report.html", "earlier")
+        self.write("cut.csv", SAVED.read_text()[:-40])
+        done = self.weir("plot", "cut.csv", status=1)
+        self.assertRegex(done.stderr, r"^weir: cut.csv: line \d+: .*truncated\n$")
+        self.assertEqual(earlier.read_text(), "earlier")
+
+    def test_a_command_without_its_plotting_package_says_where_it_looked(self):
+        (self.folder / "bin").mkdir()
+        moved = shutil.copy(WEIR, self.folder / "bin")
+        done = self.run_program(moved, "plot", SAVED, "--output-dir", "out", status=1)
+        self.assertRegex(done.stderr, "missing from .*weir/plot")
+
+    def test_bad_flags_and_folders_are_refused_before_measuring(self):
+        self.weir("reproduce", "--pin", "y=0", status=2)
+        self.assertIn("weir sweep", self.weir("reproduce", "--buffer", 8, status=2).stderr)
+        self.assertEqual(os.listdir(self.folder), [])
+        self.write("file", "")
+        done = self.weir("reproduce", "--output-dir", "file/report", status=1)
+        self.assertIn("file/report", done.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,161 @@
+"""weir sweep, as its users run it."""
+
+import csv
+import io
+import itertools
+import json
+import os
+import resource
+import signal
+import subprocess
+import unittest
+
+from harness import CPUS, WEIR, ProgramTest
+
+ONE_POINT = ("--engines", "tuned", "--modes", "credit", "--zeros", 0.5)
+
+
+class SweepTest(ProgramTest):
+    def sweep(self, *flags, repeats=1, **options):
+        return self.weir("sweep", "--repeats", repeats, "--duration", 0.0005, *flags, **options)
+
+    def rows(self, *flags, **options):
+        return json.loads(self.sweep(*flags, "--format", "json", **options).stdout)["results"]
+
+    def test_each_point_of_the_grid_gets_one_full_row(self):
+        rows = self.rows("--zeros", "0,1,0", "--buffers", "7,64", repeats=2)
+        self.assertCountEqual(
+            [(row["engine"], row["mode"], row["zeros"], row["buffer"]) for row in rows],
+            itertools.product(("paper", "tuned"), ("nofilter", "tagging", "credit"), (0, 1),
+                              (7, 64)))
+        for row in rows:
+            self.assertEqual(row["threshold"], row["buffer"] // 4)
+            self.assertEqual(row["repeats_kept"] + row["repeats_set_aside"], 2)
+            self.assertTrue(
+                0 < row["lower_quartile"] <= row["values_per_second"] <= row["upper_quartile"])
+            self.assertTrue(0 < row["latency_median_ns"] <= row["latency_p99_ns"])
+            self.assertTrue(0 < row["paced_latency_median_ns"] <= row["paced_latency_p99_ns"])
+            self.assertGreater(row["one_core_values_per_second"], 0)
+
+    def test_the_other_axes_are_swept_too(self):
+        rows = self.rows(*ONE_POINT, "--thresholds", "0,63", "--dataset-sizes", "3,5000",
+                         "--clustering", "0,0.9", "--seed", 9)
+        self.assertCountEqual(
+            [(row["threshold"], row["dataset_size"], row["clustering"], row["seed"])
+             for row in rows], itertools.product((0, 63), (3, 5000), (0, 0.9), (9,)))
+
+    def test_bytes_follow_from_each_modes_layout(self):
+        rows = self.rows("--engines", "tuned", "--zeros", 0.75)
+        moved = {row["mode"]: row["bytes_per_value"] for row in rows}
+        self.assertAlmostEqual(moved["nofilter"], 16, delta=0.1)
+        self.assertAlmostEqual(moved["tagging"], 8, delta=1)
+        self.assertAlmostEqual(moved["credit"], 4, delta=0.5)
+
+    def test_csv_and_json_hold_the_same_facts(self):
+        for name in ("out.CSV", "out.json"):
+            self.assertEqual(self.sweep(*ONE_POINT, "--output", name).stdout, "")
+        saved = json.loads((self.folder / "out.json").read_text())
+        [row] = csv.DictReader(io.StringIO((self.folder / "out.CSV").read_text()))
+        facts = {f"{part}.{name}": value for part in ("machine", "build")
+                 for name, value in saved[part].items()}
+        self.assertEqual(set(row), {*saved["results"][0], *facts, "rows", "format_version"})
+        self.assertEqual({name: row[name] for name in facts}, facts)
+        self.assertEqual((row["format_version"], saved["format_version"]), ("1", 1))
+
+    def test_the_table_says_where_the_nodes_ran(self):
+        cpu = CPUS[-1]
+        table = self.sweep(*ONE_POINT, "--cpus", cpu, "--buffer", 32).stdout
+        self.assertIn(f"placement: u={cpu},v={cpu},w={cpu},x={cpu}", table)
+        self.assertRegex(table, r"tuned +credit +0.5 +32 +8 +1024 .* one-cpu")
+
+    def test_a_dry_run_prints_a_plan_that_a_sweep_follows(self):
+        pins = f"u={CPUS[-1]},v={CPUS[0]},w={CPUS[-1]},x={CPUS[0]}"
+        self.write("plan.toml", self.weir("sweep", "--dry-run", "--pin", pins).stdout)
+        [row] = self.rows(*ONE_POINT, "--plan", "plan.toml", "--buffers", 9)
+        self.assertEqual((row["placement"], row["buffer"]), (pins, 9))
+
+    def test_ragged_real_data_is_measured_and_its_name_stays_text(self):
+        name = '=HYPERLINK("x"),\x1b.csv'
+        self.write(name, "1,0,0,4\n0,0\n5,nan,1,0,2,2\n")
+        text = self.sweep("--input", name, "--cut", 2, "--format", "csv").stdout
+        rows = list(csv.DictReader(io.StringIO(text)))
+        self.assertEqual(len(rows), 6)
+        self.assertEqual({(row["zeros"], row["dataset_size"], row["input"]) for row in rows},
+                         {("0.5833", "4", "'=HYPERLINK(\"x\"),\\x1b.csv")})
+
+    def test_telescope_data_is_measured(self):
+        rows = self.rows("--input", self.real_data("arrays/fact_images.npy"), "--cut", 7)
+        self.assertEqual({(round(row["zeros"], 2), row["dataset_size"]) for row in rows},
+                         {(0.87, 1440)})
+
+    def test_bad_flags_are_refused_with_the_valid_choices(self):
+        for flags, message in [
+                (("--zeros", "1.5"), "--zeros.*0 to 1"),
+                (("--zeros", "nan"), "--zeros"),
+                (("--zeros", "0,,1"), "--zeros"),
+                (("--buffers", "0"), "--buffers.*1 to"),
+                (("--buffer", "99999999"), "--buffer.*1 to"),
+                (("--buffer", "8", "--buffers", "8"), "not both"),
+                (("--buffers", "8,64", "--thresholds", "8"), "deadlock.*0 to 7"),
+                (("--modes", "auto"), "nofilter, tagging or credit"),
+                (("--engines", "fast"), "paper or tuned"),
+                (("--format", "xml"), "table, csv or json"),
+                (("--repeats", "0"), "--repeats.*1 to"),
+                (("--pin", f"y={CPUS[0]}"), "u, v, w or x"),
+                (("--cpus", CPUS[-1] + 1), str(CPUS[0])),
+                (("--cut", "3"), "--cut.*--input"),
+                (("--input", "a.npy", "--zeros", "0"), "generated data"),
+                (("--width", "2"), "--width.*no parallel region"),
+                (("--profile", "-"), "--profile"),
+                (("--processes", "2"), "--processes.*one process"),
+                (("--mpi",), "--mpi.*one process")]:
+            with self.subTest(flags=flags):
+                self.assertRegex(self.weir("sweep", *flags, status=2).stderr, message)
+
+    def test_a_huge_grid_is_refused_at_once(self):
+        axis = ",".join(map(str, range(1, 2001)))
+        done = self.weir("sweep", "--buffers", axis, "--dataset-sizes", axis, "--thresholds", axis,
+                         status=2, timeout=20,
+                         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (5, 5)))
+        self.assertIn("limit of 10000 points", done.stderr)
+
+    def test_a_failed_sweep_keeps_earlier_results(self):
+        earlier = self.write("out.csv", "earlier")
+        self.write("words.txt", "1 2\n3 4\n5 six\n")
+        self.write("empty.txt", "")
+        for name, message in [("words.txt", "line 3"), ("empty.txt", "empty.txt"),
+                              ("absent.npy", "absent.npy")]:
+            done = self.weir("sweep", "--input", name, "--output", "out.csv", status=1)
+            self.assertIn(message, done.stderr)
+        self.weir("sweep", "--input", "out.csv", "--output", "./out.csv", status=2)
+        self.assertEqual(earlier.read_text(), "earlier")
+
+    def test_an_output_that_cannot_be_written_is_found_before_measuring(self):
+        done = self.weir("sweep", "--duration", 60, "--output", "absent/out.csv", status=1,
+                         timeout=20)
+        self.assertIn("absent/out.csv", done.stderr)
+
+    def test_a_full_disk_is_an_error_and_a_closed_pipe_is_not(self):
+        with open("/dev/full", "w") as full:
+            self.assertIn("No space", self.sweep(*ONE_POINT, stdout=full, status=1).stderr)
+        reader, writer = os.pipe()
+        os.close(reader)
+        with open(writer) as pipe:
+            self.assertNotIn("pipe", self.sweep(*ONE_POINT, stdout=pipe).stderr)
+
+    def test_ctrl_c_keeps_the_finished_rows_beside_earlier_results(self):
+        earlier = self.write("out.json", "earlier")
+        command = [WEIR, "sweep", "--repeats", "1000", "--output", earlier]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=lambda:
+                              signal.signal(signal.SIGINT, signal.SIG_DFL)) as sweep:
+            progress = next(line for line in sweep.stderr if "repeats" in line)
+            sweep.send_signal(signal.SIGINT)
+            self.assertRegex(sweep.communicate(timeout=60)[1], "interrupted.*out.partial.json")
+        self.assertIn("of 18000 repeats", progress)
+        self.assertEqual((sweep.returncode, earlier.read_text()), (1, "earlier"))
+        rows = json.loads((self.folder / "out.partial.json").read_text())["results"]
+        self.assertGreater(min(row["values_per_second"] for row in rows), 0)
+
+
+if __name__ == "__main__":
+    unittest.main()

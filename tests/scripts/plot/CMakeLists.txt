@@ -1,0 +1,1 @@
+weir_script_test(plot plot_test.py)
