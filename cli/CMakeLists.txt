@@ -6,9 +6,11 @@ weir_program(weir
     reproduce.cpp
     sweep.cpp
     topology.cpp
+    variance.cpp
   LIBRARIES
     CLI11::CLI11
     fmt::fmt
     weir::sweep
-    weir::runtime)
+    weir::runtime
+    weir::variance_command)
 target_compile_definitions(weir PRIVATE WEIR_VERSION="${PROJECT_VERSION}")

@@ -25,6 +25,7 @@ Command plot_command();
 Command reproduce_command();
 Command sweep_command();
 Command topology_command();
+Command variance_command();
 
 /// Every subcommand, in the order that help lists them.
 std::vector<Command> commands();

@@ -7,6 +7,7 @@ std::vector<Command> commands() {
       reproduce_command(),
       sweep_command(),
       plot_command(),
+      variance_command(),
       topology_command(),
   };
 }

@@ -19,3 +19,5 @@ target_link_libraries(weir_variance_formats PRIVATE FastFloat::fast_float fmt::f
 weir_library(variance_input flags.cpp open.cpp)
 target_link_libraries(weir_variance_input PUBLIC weir::variance_formats
                                           PRIVATE fmt::fmt weir::runtime)
+
+add_subdirectory(../command ${CMAKE_CURRENT_BINARY_DIR}/../command)

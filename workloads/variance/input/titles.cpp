@@ -60,7 +60,8 @@ bool is_numeric_header(const SampleRow& row, SampleRows below) {
     return starts_with_word(next) || first_column_counts(below, 2) ||
            (from_zero && next.kind(0) != CellKind::empty);
   }
-  if (row.quoted_numbers == row.filled && row.filled > 1 && has_plain_number(row)) {
+  const std::size_t whole_numbers = std::count(row.kinds.begin(), row.kinds.end(), CellKind::plain);
+  if (row.filled > 1 && row.quoted_numbers == row.filled && whole_numbers == row.filled) {
     return std::all_of(below.begin(), below.end(),
                        [](const SampleRow& data) { return data.quoted_numbers <= 1; }) &&
            next.numbers > next.quoted_numbers;

@@ -1,0 +1,3 @@
+weir_script_test(variance_arrays arrays_test.py)
+weir_script_test(variance_command command_test.py)
+weir_script_test(variance_tables tables_test.py)

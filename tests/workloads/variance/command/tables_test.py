@@ -1,0 +1,166 @@
+"""Tables as people save them."""
+
+import gzip
+import unittest
+
+from variance_case import VarianceTest, exact_variance
+
+ROWS = [[1.5, 2, -3], [0, 1234.5, 7], [4, 0.25, 6]]
+COLUMNS = list(zip(*ROWS))
+CLEAN = "1.5,2,-3\n0,1234.5,7\n4,0.25,6\n"
+LINES = CLEAN.splitlines()
+TITLE = "line 1 was taken as titles"
+LABELS = "column 1 was taken as labels"
+
+
+def labelled(*labels):
+    return "".join(f"{label},{line}\n" for label, line in zip(labels, LINES))
+
+
+class SameAsClean(VarianceTest):
+    def check(self, *cases):
+        for content, *notes in cases:
+            with self.subTest(content=content):
+                self.assert_reads(content, ROWS, notes=notes)
+                self.assert_reads(content, COLUMNS, "--by", "columns", notes=notes)
+
+    def test_any_separator_line_end_and_encoding_needs_no_note(self):
+        separators = (",", ", ", ";", "\t", "|", " ", " \t ")
+        self.check(*([CLEAN.replace(",", separator)] for separator in separators),
+                   [CLEAN.replace("\n", "\r\n")], [CLEAN.replace("\n", "\r")], [CLEAN.rstrip()],
+                   [CLEAN + "\x1a"], [CLEAN.replace("\n", ",\n")],
+                   [CLEAN.replace("\n", "\n,,\n \n")],
+                   ["".join(f",{line}\n" for line in LINES)], [gzip.compress(CLEAN.encode())],
+                   *([CLEAN.encode(name)] for name in ("utf-8-sig", "utf-16", "utf-16-be")))
+
+    def test_numbers_may_be_spelled_in_any_common_way(self):
+        self.check(['"1.5","+2","\u22123"\n-0,"1,234.5",7.\n4e0,.25,0.6D+01\n'],
+                   ["1,5;2;-3\n0;1.234,5;7\n4;0,25;6\n"], ["1,5 2 -3\n0 1234,5 7\n4 0,25 6\n"],
+                   ["1,5\t2\t-3\n0\t1\u00a0234,5\t7\n4\t0,25\t6\n"],
+                   ['"1,5",2,-3\n0,"1234,5",7\n4,"0,25",6\n'])
+
+    def test_titles_and_comments_are_skipped_with_a_note(self):
+        self.check(["a,b,c\n" + CLEAN, TITLE], ["sep=,\n" + CLEAN, TITLE],
+                   ["Report for 2020,,\n,,\na,b,c\nm,s,-\n" + CLEAN, "lines 1 to 4 were taken"],
+                   ["Rate,100\na,b,c\n" + CLEAN, "lines 1 to 2 were taken"],
+                   ["Run 5 results\n" + CLEAN.replace(",", " "), TITLE],
+                   ['"10","20","30"\n' + CLEAN, TITLE],
+                   ["# 1,2,3\n" + CLEAN.replace("7", "7 # 8,9"), "comments skipped: 2"])
+
+    def test_labels_are_skipped_with_a_note(self):
+        self.check([labelled("a", '"b,\n""c"""', "Run #3"), LABELS],
+                   ["name,a,b,c\n" + labelled("x", "y", 7), TITLE, LABELS],
+                   [CLEAN.replace("\n", ",kind\n"), "column 4 was taken as labels"],
+                   ["place,2019,2020,2021\n" + labelled(*"xyz"), TITLE, LABELS],
+                   [labelled(*"xyz") + "Total,5.5,1236.75,10\n", LABELS, "totals skipped"])
+
+    def test_the_index_of_pandas_and_r_is_no_data(self):
+        self.check([",a,b,c\n" + labelled(7, 3, 9), TITLE, LABELS],
+                   [",0,1,2\n" + labelled(0, 1, 2), TITLE, LABELS],
+                   ["Unnamed: 0,a,b,c\n" + labelled(0, 1, 2), TITLE, LABELS],
+                   ['"","a","b","c"\n' + labelled('"1"', '"2"', '"3"'), TITLE, LABELS],
+                   [('"a","b","c"\n' + labelled('"5"', '"2"', '"9"')).replace(",", " "), TITLE,
+                    LABELS],
+                   ["a,b,c\n" + labelled(1, 2, 3), TITLE, LABELS],
+                   ["a,b,c\n" + labelled(*"xyz"), TITLE, LABELS])
+
+
+class Shapes(VarianceTest):
+    def test_rows_may_differ_in_length(self):
+        self.assert_reads("1,2,4\n5\n6,9\n", [[1, 2, 4], [5], [6, 9]])
+        self.assert_reads("1,2,4\n5\n6,9\n", [[1, 5, 6], [2, 9], [4]], "--by", "columns",
+                          notes=["left out of their datasets: 3, the first on line 2"])
+
+    def test_a_lone_column_is_one_dataset_unless_rows_are_asked_for(self):
+        self.assert_reads("1\n2\n\n4.5\n", [[1, 2, 4.5]])
+        self.assert_reads("1\n2\n4.5\n", [[1, 2, 4.5]], "--by", "columns")
+        self.assert_reads("a,1\nb,2\n", [[1, 2]], notes=[LABELS])
+        self.assert_reads("1\n2\n", [[1], [2]], "--by", "rows")
+
+    def test_missing_cells_are_left_out_and_counted(self):
+        self.assert_reads("1,,4,NA\n#N/A,2,5,\nnull,n/a\n", [[1, 4], [2, 5], []],
+                          notes=["left out of their datasets: 6, the first on line 1"])
+        self.assert_reads("a,b,c\n1,,\n3,,\n", [[1, 3], [], []], "--by", "columns",
+                          notes=[TITLE, "left out of their datasets: 4"])
+
+    def test_dataset_size_cuts_the_values_anew(self):
+        self.assert_reads("1 2 4\n8\n16 32 64\n", [[1, 2], [4, 8], [16, 32], [64]],
+                          "--dataset-size", 2, notes=["only 1 of the 2 values"])
+        self.assert_reads("1\n2\n4\n8\n", [[1, 4], [2, 8]], "--dataset-size", 2, "--by", "columns")
+
+    def test_integers_beyond_a_double_keep_their_variance(self):
+        rows = [[2**63 + 1, 2**63 + 2, 2**63 + 4], [2**63 + 9, 2**63 + 9, 2**64 - 1],
+                [2**63 + 3, -2**53 - 1, 0]]
+        text = "".join(" ".join(map(str, row)) + "\n" for row in rows)
+        self.assert_reads(text, rows)
+        self.assert_reads(text, list(zip(*rows)), "--by", "columns")
+
+
+class Ambiguity(VarianceTest):
+    def test_a_mark_that_may_group_thousands_needs_the_flag(self):
+        self.assert_refuses("1,234;2,500\n", "line 1, column 1", "'1,234'", "--decimal")
+        self.assert_refuses("7;1.234\n", "line 1, column 2", "--decimal")
+        self.assert_reads("1,234;2,500\n", [[1234, 2500]], "--decimal", "point")
+        self.assert_reads("1,234;2,500\n", [[1.234, 2.5]], "--decimal", "comma")
+        self.assert_refuses("1.5;2\n2,5;3\n", "line 2, column 1", "decimal point")
+
+    def test_one_comma_a_line_is_never_guessed_in_silence(self):
+        self.assert_reads("1,5\n2,25\n", [[1, 5], [2, 25]], notes=["--decimal comma"])
+        self.assert_reads("1,5\n2,25\n", [[1.5, 2.25]], "--decimal", "comma")
+        self.assert_reads("1,5\n2,05\n", [[1.5, 2.05]], notes=["--separator comma"])
+        self.assert_reads("x,y\n1,5\n2,25\n", [[1, 5], [2, 25]], notes=[TITLE])
+        self.assert_refuses("1,5\n7\n", "line 1", "--decimal comma", "--separator comma")
+        self.assert_reads("1,5\n7\n", [[1, 5], [7]], "--separator", ",")
+
+    def test_flags_settle_titles_and_labels(self):
+        short = "a,b,c\n" + labelled(7, 3, 9)
+        self.assert_refuses(short, "line 1", "--labels 1", "--labels none")
+        self.assert_reads(short, ROWS, "--labels", 1, notes=[TITLE])
+        self.assert_refuses("id,2,3\n" + CLEAN, "line 1, column 1", "--header 1")
+        self.assert_reads("id,2,3\n" + CLEAN, ROWS, "--header", 1)
+        self.assert_reads("0,1,2\n" + CLEAN, [[0, 1, 2], *ROWS], notes=["--header 1"])
+        self.assert_reads("n,a,b,c\n" + labelled(1, 2, 3),
+                          [[number, *row] for number, row in enumerate(ROWS, 1)],
+                          notes=[TITLE, "--labels 1"])
+
+
+class Faults(VarianceTest):
+    def test_a_word_among_the_numbers_is_named_after_the_results_before_it(self):
+        for word in ("oops", "#DIV/0!", "1.2.3", "0x10", "1e", "+-1", "12abc", "1 2"):
+            with self.subTest(word=word):
+                done = self.assert_refuses(f"{CLEAN}\n{word},1,2\n", "line 5, column 1", word)
+                self.assert_variances(done.stdout, [exact_variance(row) for row in ROWS])
+        self.assert_refuses("1,2,x\n", "line 1, column 3")
+        self.assert_refuses("1\nx\n2\n", "line 2, column 1")
+        self.assert_refuses("1,2,3\na,b,c\n4,5,6\n", "line 2, column 1")
+        self.assert_refuses(CLEAN * 400 + "1,\x1b[2J\n", "line 1201, column 2", "\\x1b[2J")
+
+    def test_a_file_without_numbers_is_an_error(self):
+        for content in ("", "\n,,\n", "# only\n", "a,b\n"):
+            self.assert_refuses(content, "no numbers")
+
+    def test_an_open_quote_swallows_no_row(self):
+        self.assert_refuses('a,1,2\n"b,3,4\nc,5,6\n', "line 2", "quote")
+        self.assert_refuses('a,1,2\n"b,3,4\n"c",5,6\n', "line 2", "quote")
+
+    def test_rows_that_break_the_layout_of_the_head_are_refused(self):
+        self.assert_refuses("1\n" * 600 + "1\t2\n", "line 601")
+        self.assert_refuses("1 \n" * 600 + "1 2\n", "line 601")
+        self.assert_refuses(CLEAN * 200 + "1,2,3,4\n", "line 601, column 4",
+                            flags=["--by", "columns"])
+
+    def test_other_formats_are_refused_by_name(self):
+        self.assert_refuses(b"PK\x03\x04" + bytes(40), "zip")
+        self.assert_refuses(bytes(range(256)), "--dtype")
+
+    def test_input_past_a_limit_is_refused(self):
+        self.assert_refuses("1,2\n" + "7" * 70_000, "line 2", "limit of 65536")
+        self.assert_refuses('1,2\n"' + "7\n" * 70_000, "line 2", "limit of 65536")
+        self.assert_refuses("title\n" * 600 + CLEAN, "limit of 500 lines", "--header")
+        self.assert_reads("title\n" * 600 + CLEAN, ROWS, "--header", 600)
+        self.assert_refuses("1 " * (2**20 + 1), "limit of 1048576", flags=["--by", "columns"])
+        self.assert_refuses("1 " * 2**18 + "\n1" * 99, "uneven", flags=["--by", "columns"])
+
+
+if __name__ == "__main__":
+    unittest.main()

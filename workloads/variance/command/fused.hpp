@@ -1,0 +1,17 @@
+// The graph of `--mode auto`: u, v, w and x as one loop.
+#pragma once
+
+#include <cstdint>
+
+#include "workloads/variance/input/options.hpp"
+
+namespace weir {
+class Graph;
+}
+
+namespace weir::variance {
+
+/// Adds the node "read", the parallel region "variance" and the node "print".
+void add_fused_graph(Graph& graph, const InputOptions& input, std::uint64_t ddof);
+
+}  // namespace weir::variance

@@ -1,0 +1,48 @@
+#include "workloads/variance/command/printer.hpp"
+
+#include <fmt/compile.h>
+
+#include <array>
+
+#include "weir/step.hpp"
+
+namespace weir::variance {
+namespace {
+
+constexpr std::chrono::milliseconds longest_delay{10};
+
+}  // namespace
+
+void append_line(std::string& text, double variance) {
+  std::array<char, 32> line;  // the longest double has 24 characters
+  text.append(line.data(), fmt::format_to(line.data(), FMT_COMPILE("{}\n"), variance));
+}
+
+void Printer::put(double variance) {
+  line_.clear();
+  append_line(line_, variance);
+  put_lines(line_);
+}
+
+void Printer::put_lines(std::string_view lines) {
+  writer_.append(lines);
+  if (!due_) due_ = Clock::now() + longest_delay;
+}
+
+bool Printer::settle(Context& context, bool ending) {
+  if (!due_) return true;
+  if (!ending && !context.stopping() && !writer_.full() && Clock::now() < *due_) {
+    context.wake_at(*due_);
+    return true;
+  }
+  if (!writer_.flush()) {
+    due_ = Clock::time_point::min();
+    writer_.readiness().wake(context);
+    return false;
+  }
+  due_.reset();
+  if (writer_.closed()) context.stop();
+  return true;
+}
+
+}  // namespace weir::variance
