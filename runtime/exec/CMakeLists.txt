@@ -1,3 +1,3 @@
 target_sources(weir_runtime PRIVATE
-  blueprint.cpp expand.cpp graph.cpp interrupt.cpp job.cpp meter.cpp run.cpp task.cpp worker.cpp)
-weir_compile_as_cold(weir_runtime blueprint.cpp expand.cpp graph.cpp interrupt.cpp job.cpp run.cpp)
+  blueprint.cpp expand.cpp graph.cpp interrupt.cpp job.cpp meter.cpp task.cpp worker.cpp)
+weir_compile_as_cold(weir_runtime blueprint.cpp expand.cpp graph.cpp interrupt.cpp job.cpp)

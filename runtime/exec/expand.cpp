@@ -37,7 +37,7 @@ Shape shape_of(const Blueprint& blueprint) {
                            .item_size = edge.type->slot.size,
                            .capacity = edge.capacity.value_or(default_capacity(*edge.type)),
                            .traffic = edge.traffic,
-                           .can_cross = edge.type->can_cross});
+                           .can_cross = edge.type->packing != nullptr});
   }
   return shape;
 }

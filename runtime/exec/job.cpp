@@ -119,7 +119,9 @@ void Job::run(std::size_t process) {
       fail(fmt::format("cannot start a worker: {}", error.what()));
     }
   }
-  seconds_ = std::chrono::duration<double>(Clock::now() - start).count();
+  const double seconds = std::chrono::duration<double>(Clock::now() - start).count();
+  double longest = state_->seconds;
+  while (longest < seconds && !state_->seconds.compare_exchange_weak(longest, seconds)) continue;
 }
 
 void Job::stop() noexcept {
@@ -128,8 +130,10 @@ void Job::stop() noexcept {
 }
 
 void Job::fail(const std::string& message) noexcept {
-  if (state_->failure_claimed.exchange(true)) return;
-  message.copy(state_->message.data(), state_->message.size() - 1);
+  // The rest is done even by a latecomer, since the first may be a process that has just died.
+  if (!state_->failure_claimed.exchange(true)) {
+    message.copy(state_->message.data(), state_->message.size() - 1);
+  }
   // `failed` comes first, so that no source takes this for an orderly stop.
   state_->failed = true;
   state_->stopping = true;
@@ -141,7 +145,7 @@ std::optional<std::string> Job::failure() const {
 }
 
 Counts Job::counts() const {
-  return {seconds_,
+  return {state_->seconds,
           {node_counts_.begin(), node_counts_.end()},
           {edge_counts_.begin(), edge_counts_.end()}};
 }

@@ -31,17 +31,16 @@ class Job {
   /// Runs the workers of one process to their end, each on a pinned thread of its own.
   void run(std::size_t process);
 
-  /// The sources finish, and the rest drains. Any thread may call this and the next four.
+  /// The sources finish, and the rest drains. Any thread may call this and the next three.
   void stop() noexcept;
   /// Stops the job, and records why unless it has failed already. Nodes go on for a short time,
   /// so that what was sent before the failure arrives.
   void fail(const std::string& message) noexcept;
   bool stopping() const noexcept { return state_->stopping.load(std::memory_order_acquire); }
   bool failed() const noexcept { return state_->failed.load(std::memory_order_acquire); }
-  /// The message of the first failure.
-  std::optional<std::string> failure() const;
 
-  /// Once all workers have ended.
+  /// The message of the first failure. This and the next are for when all workers have ended.
+  std::optional<std::string> failure() const;
   Counts counts() const;
 
   const Blueprint& graph() const noexcept { return graph_; }
@@ -60,8 +59,9 @@ class Job {
   struct State {
     std::atomic<bool> stopping{false};
     std::atomic<bool> failure_claimed{false};
-    std::atomic<bool> failed{false};  // `message` is complete
+    std::atomic<bool> failed{false};
     std::atomic<bool> barrier_refused{false};
+    std::atomic<double> seconds{0};  // of the process that ran longest
     std::array<char, 2048> message{};
   };
 
@@ -95,7 +95,6 @@ class Job {
   std::span<EdgeCounts> edge_counts_;
   std::vector<EdgeView> edges_;
   std::optional<std::size_t> process_;  // the one that has run here
-  double seconds_ = 0;
 };
 
 }  // namespace weir::detail

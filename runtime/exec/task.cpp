@@ -54,7 +54,7 @@ Task::Task(Job& job, std::size_t node, const Effort& effort) : job_(&job), index
 
 Step Task::step_node(Context& context) {
   try {
-    const bool stopped = ports_.inputs.empty() && job_->stopping();
+    const bool stopped = ports_.inputs.empty() && job_->stopping() && node_->is_source();
     // Another node's failure cuts this source short, which must not pass for its end.
     failed_ = stopped && job_->failed();
     if (!failed_ && !(stopped && node_->stops_at_once())) {

@@ -1,0 +1,10 @@
+set(cold agreement.cpp bridged_job.cpp launch.cpp processes.cpp ranks.cpp report.cpp)
+target_sources(weir_runtime PRIVATE ${cold} bridge.cpp ring_link.cpp)
+weir_compile_as_cold(weir_runtime ${cold})
+
+if(TARGET PkgConfig::mpi)
+  target_sources(weir_runtime PRIVATE mpi_world.cpp)
+  target_link_libraries(weir_runtime PRIVATE PkgConfig::mpi)
+else()
+  target_sources(weir_runtime PRIVATE no_mpi.cpp)
+endif()

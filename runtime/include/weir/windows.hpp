@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "weir/codec.hpp"
 #include "weir/detail/aggregate.hpp"
 #include "weir/operators.hpp"
 
@@ -65,6 +66,15 @@ struct Keyed {
   Value value;
 
   bool operator==(const Keyed&) const = default;
+};
+
+template <detail::can_cross Key, detail::can_cross Value>
+requires(!detail::crosses_as_is<Key> ||
+         !detail::crosses_as_is<Value>) struct Codec<Keyed<Key, Value>> {
+  static void encode(const Keyed<Key, Value>& item, Encoder& out) {
+    out.write(item.key, item.value);
+  }
+  static Keyed<Key, Value> decode(Decoder& in) { return {in.read<Key>(), in.read<Value>()}; }
 };
 
 }  // namespace weir

@@ -1,1 +1,7 @@
 weir_test(codec SOURCES codec_test.cpp LIBRARIES weir::runtime)
+
+weir_program(test_job SOURCES job.cpp LIBRARIES weir::runtime)
+target_compile_options(test_job PRIVATE -O1)
+
+weir_script_test(transport transport_test.py)
+set_property(TEST transport APPEND PROPERTY ENVIRONMENT WEIR_HAS_MPI=$<TARGET_EXISTS:PkgConfig::mpi>)

@@ -4,15 +4,15 @@
 #include <memory>
 #include <type_traits>
 
-#include "weir/codec.hpp"
+#include "weir/detail/packing.hpp"
 #include "weir/ports.hpp"
 
 namespace weir::detail {
 
 struct ItemType {
   SlotType slot;
-  bool owns_memory = false;  ///< an item may hold much more than its slot
-  bool can_cross = false;    ///< an item means something in another process
+  bool owns_memory = false;          ///< an item may hold much more than its slot
+  const Packing* packing = nullptr;  ///< null if an item means nothing in another process
   std::unique_ptr<Port> (*make_input)(const PortSetup&) = nullptr;
   std::unique_ptr<Port> (*make_output)(const PortSetup&) = nullptr;
   void (*destroy_leftovers)(const EdgeView&) = nullptr;
@@ -27,7 +27,7 @@ template <class T>
 inline constexpr ItemType item_type{
     .slot = item_slot<T>,
     .owns_memory = !std::is_trivially_copyable_v<T>,
-    .can_cross = can_cross<T>,
+    .packing = packing_of<T>,
     .make_input = make_port<Input<T>>,
     .make_output = make_port<Output<T>>,
     .destroy_leftovers = destroy_leftovers<T, Signal>,

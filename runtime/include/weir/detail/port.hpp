@@ -72,6 +72,9 @@ class alignas(line_pair) Node {
 
   virtual Step step(Context& context, const Ports& ports) = 0;
 
+  /// Asks a node without inputs. A bridge from another rank is none: it ends when its sender does.
+  virtual bool is_source() const { return true; }
+
   /// Asks a node without inputs to finish. If false, it will by itself, once it has sent what it
   /// holds.
   virtual bool stops_at_once() const { return true; }

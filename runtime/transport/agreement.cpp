@@ -1,0 +1,143 @@
+#include "runtime/transport/agreement.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "runtime/plan/plan_file.hpp"
+#include "runtime/text.hpp"
+#include "runtime/transport/report.hpp"
+#include "weir/codec.hpp"
+#include "weir/pinning.hpp"
+
+namespace weir::detail {
+namespace {
+
+// The first exchange of every version is this text and nothing else, so any two can tell.
+constexpr std::string_view version = "weir " WEIR_VERSION ", protocol 1";
+
+std::vector<std::string> exchange_text(World& world, std::string_view mine) {
+  const auto bytes = std::as_bytes(std::span(mine));
+  std::vector<std::string> texts;
+  for (const auto& theirs : world.exchange({bytes.begin(), bytes.end()})) {
+    texts.emplace_back(reinterpret_cast<const char*>(theirs.data()), theirs.size());
+  }
+  return texts;
+}
+
+// The first rank that differs from rank 0, or the number of ranks.
+std::size_t first_to_differ(const std::vector<std::string>& texts) {
+  const auto differs = [&](const std::string& text) { return text != texts[0]; };
+  return static_cast<std::size_t>(std::find_if(texts.begin(), texts.end(), differs) -
+                                  texts.begin());
+}
+
+void agree_on_version(World& world) {
+  const std::vector<std::string> versions = exchange_text(world, version);
+  const std::size_t rank = first_to_differ(versions);
+  if (rank == versions.size()) return;
+  throw std::runtime_error(
+      fmt::format("the ranks disagree on the version: rank 0 is {}, rank {} is {}",
+                  quoted_excerpt(versions[0]), rank, quoted_excerpt(versions[rank])));
+}
+
+// A reader's path may differ from host to host, so each rank says which readers it could run.
+std::vector<Host> exchange_hosts(World& world, const Host& mine, const Shape& shape) {
+  std::vector<std::string> readers;
+  for (const Shape::Node& node : shape.nodes) {
+    if (!node.file.empty() && node.file != "-" && ::access(node.file.c_str(), R_OK) == 0) {
+      readers.push_back(node.name);
+    }
+  }
+  std::vector<std::byte> bytes;
+  Encoder(bytes).write(mine.name, mine.cpus, mine.memory, mine.quota, readers);
+
+  std::vector<Host> hosts;
+  for (const std::vector<std::byte>& theirs : world.exchange(bytes)) {
+    Decoder in(theirs);
+    Host host{in.read<std::string>(), in.read<std::vector<unsigned>>(), in.read<std::uint64_t>(),
+              in.read<std::optional<double>>()};
+    readers = in.read<std::vector<std::string>>();
+    for (const Shape::Node& node : shape.nodes) {
+      if (std::find(readers.begin(), readers.end(), node.name) != readers.end()) {
+        host.files.push_back(node.file);
+      }
+    }
+    hosts.push_back(std::move(host));
+  }
+  return hosts;
+}
+
+// All that must be the same on every rank, one fact a line.
+std::string terms_of(Plan plan, const RunOptions& options) {
+  plan.cluster.clear();  // it has each rank's own paths
+  std::string terms = fmt::format("--dry-run {}\n--profile {}\n{}", options.dry_run ? "on" : "off",
+                                  options.profile.empty() ? "off" : "on", plan_text(plan));
+  for (const Shape::Edge& edge : plan.shape.edges) {
+    terms += fmt::format("{} has items of {} bytes\n", edge.name, edge.item_size);
+  }
+  return terms;
+}
+
+// FNV-1a, which unlike std::hash is the same in every build.
+std::uint64_t fingerprint(std::string_view text) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+  return hash;
+}
+
+void agree_on_terms(World& world, const std::string& terms) {
+  const std::size_t rank =
+      first_to_differ(exchange_text(world, std::to_string(fingerprint(terms))));
+  if (rank == world.size()) return;
+
+  const bool party = world.rank() == 0 || world.rank() == rank;
+  const std::vector<std::string> texts = exchange_text(world, party ? terms : "");
+  const std::string &ours = texts[0], &theirs = texts[rank];
+  const auto same = static_cast<std::size_t>(
+      std::mismatch(ours.begin(), ours.end(), theirs.begin(), theirs.end()).first - ours.begin());
+  const std::size_t start = ours.substr(0, same).rfind('\n') + 1;
+  const auto line = [&](const std::string& text) {
+    return quoted_excerpt(text.substr(start, text.find('\n', start) - start));
+  };
+  throw std::runtime_error(
+      fmt::format("the ranks disagree on the plan: rank 0 has {} where rank {} has {}", line(ours),
+                  rank, line(theirs)));
+}
+
+}  // namespace
+
+void all_or_none(World& world, const std::function<void()>& step) {
+  Report all;
+  std::size_t rank = 0;
+  for (const std::vector<std::byte>& bytes : world.exchange(Report::of(step).encode())) {
+    all.pool(Report::decode(bytes), rank++);
+  }
+  all.throw_failure();
+}
+
+Plan agree_on_plan(World& world, const std::function<Outline()>& describe,
+                   const RunOptions& options) {
+  agree_on_version(world);
+
+  Outline outline;
+  PlanFile file;
+  Host host;
+  Shape narrow;
+  all_or_none(world, [&] {
+    outline = describe();
+    file = read_plan_file(options.plan);
+    host = this_host(allowed_cpus());
+    narrow = outline.expand(std::vector<std::size_t>(outline.regions.size(), 1));
+  });
+  const std::vector<Host> ranks = exchange_hosts(world, host, narrow);
+
+  Plan plan;
+  all_or_none(world, [&] { plan = make_plan(outline, options, file, ranks); });
+  agree_on_terms(world, terms_of(plan, options));
+  return plan;
+}
+
+}  // namespace weir::detail

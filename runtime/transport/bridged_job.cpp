@@ -1,0 +1,131 @@
+#include "runtime/transport/bridged_job.hpp"
+
+#include <utility>
+
+#include "runtime/transport/bridge.hpp"
+
+namespace weir::detail {
+
+class BridgedJob::Cutter {
+ public:
+  Cutter(BridgedJob& result, const Blueprint& graph, const Plan& plan, World* world)
+      : result_(result),
+        graph_(graph),
+        plan_(plan),
+        world_(world),
+        process_of_(plan.process_of_nodes()),
+        last_piece_(graph.edges.size()) {
+    kept_plan.hosts = plan.hosts;
+    std::vector<std::size_t> worker_of(graph.nodes.size());
+    for (const Plan::Worker& worker : plan.workers) {
+      if (!is_here(worker.nodes.front())) continue;
+      for (const std::size_t node : worker.nodes) worker_of[node] = kept_plan.workers.size();
+      kept_plan.workers.push_back({worker.process, worker.cpu, {}});
+    }
+    for (std::size_t node = 0; node < graph.nodes.size(); ++node) {
+      if (is_here(node)) add_with_bridges(node, worker_of[node]);
+    }
+  }
+
+  Blueprint kept_graph;
+  Plan kept_plan;  // with what a job reads of it
+
+ private:
+  bool is_here(std::size_t node) const { return !world_ || process_of_[node] == world_->rank(); }
+
+  bool needs_bridges(std::size_t edge) const {
+    const EdgeSpec& spec = graph_.edges[edge];
+    return process_of_[spec.from] != process_of_[*spec.to] &&
+           (world_ || !spec.type->packing->as_is);
+  }
+
+  // Nodes come after those that feed them, so each input's edge is in `last_piece_` by now.
+  void add_with_bridges(std::size_t node, std::size_t worker) {
+    const NodeSpec& spec = graph_.nodes[node];
+    std::vector<std::size_t> inputs;
+    for (const std::size_t edge : spec.inputs) {
+      inputs.push_back(needs_bridges(edge) ? add_receiver(edge, worker) : *last_piece_[edge]);
+    }
+    const std::size_t kept = add_node(spec, inputs, node, worker);
+    for (const std::size_t edge : spec.outputs) last_piece_[edge] = add_edge(kept, edge, true);
+    for (const std::size_t edge : spec.outputs) {
+      if (needs_bridges(edge)) add_sender(edge, worker);
+    }
+  }
+
+  void add_sender(std::size_t edge, std::size_t worker) {
+    const EdgeSpec& spec = graph_.edges[edge];
+    const auto link = world_ ? world_->sender(edge, process_of_[*spec.to]) : nullptr;
+    const std::size_t bridge = add_node(
+        {.name = plan_.shape.edges[edge].name, .make = sending_bridge(*spec.type->packing, link)},
+        {*last_piece_[edge]}, spec.from, worker);
+    if (world_) return;
+    last_piece_[edge] = add_edge(bridge, edge, false);
+    kept_graph.edges.back().type = &item_type<std::byte>;
+    kept_graph.edges.back().threshold.reset();
+    kept_plan.shape.edges.back().capacity = 4 * batch_bytes;
+  }
+
+  // Returns the edge that leaves the bridge.
+  std::size_t add_receiver(std::size_t edge, std::size_t worker) {
+    const EdgeSpec& spec = graph_.edges[edge];
+    const auto link = world_ ? world_->receiver(edge, process_of_[spec.from]) : nullptr;
+    const auto fail = [owner = &result_] { owner->job().fail(failed_elsewhere); };
+    const std::size_t bridge = add_node(
+        {.name = plan_.shape.edges[edge].name,
+         .make = receiving_bridge(*spec.type->packing, link, fail)},
+        world_ ? std::vector<std::size_t>{} : std::vector{*last_piece_[edge]}, *spec.to, worker);
+    return add_edge(bridge, edge, false);
+  }
+
+  std::size_t add_node(NodeSpec spec, std::vector<std::size_t> inputs, std::size_t counts_for,
+                       std::size_t worker) {
+    const std::size_t node = kept_graph.nodes.size();
+    for (const std::size_t edge : inputs) kept_graph.edges[edge].to = node;
+    spec.inputs = std::move(inputs);
+    spec.outputs.clear();
+    kept_graph.nodes.push_back(std::move(spec));
+    kept_plan.workers[worker].nodes.push_back(node);
+    result_.planned_node_.push_back(counts_for);
+    return node;
+  }
+
+  std::size_t add_edge(std::size_t from, std::size_t like, bool counts) {
+    const std::size_t edge = kept_graph.edges.size();
+    kept_graph.edges.emplace_back(graph_.edges[like]).from = from;
+    kept_graph.nodes[from].outputs.push_back(edge);
+    kept_plan.shape.edges.push_back(plan_.shape.edges[like]);
+    result_.planned_edge_.push_back(counts ? std::optional(like) : std::nullopt);
+    return edge;
+  }
+
+  BridgedJob& result_;
+  const Blueprint& graph_;
+  const Plan& plan_;
+  World* world_;
+  std::vector<std::size_t> process_of_;
+  std::vector<std::optional<std::size_t>> last_piece_;  // of each planned edge, so far
+};
+
+BridgedJob::BridgedJob(const Blueprint& graph, const Plan& plan, World* world, bool profiled) {
+  planned_.nodes.resize(graph.nodes.size());
+  planned_.edges.resize(graph.edges.size());
+  Cutter cutter(*this, graph, plan, world);
+  const Scope scope = !world && plan.hosts.size() > 1 ? Scope::processes : Scope::threads;
+  job_.emplace(std::move(cutter.kept_graph), std::move(cutter.kept_plan), scope, profiled);
+}
+
+Counts BridgedJob::counts() const {
+  const Counts counted = job_->counts();
+  Counts counts = planned_;
+  counts.seconds = counted.seconds;
+  for (std::size_t node = 0; node < counted.nodes.size(); ++node) {
+    counts.nodes[planned_node_[node]].busy_seconds += counted.nodes[node].busy_seconds;
+  }
+  for (std::size_t edge = 0; edge < counted.edges.size(); ++edge) {
+    if (planned_edge_[edge]) counts.edges[*planned_edge_[edge]] = counted.edges[edge];
+  }
+  return counts;
+}
+
+}  // namespace weir::detail

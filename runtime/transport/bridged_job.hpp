@@ -1,0 +1,37 @@
+// The job that runs here: the planned graph, with a bridge at each end of every edge whose ring
+// cannot be shared. A rank keeps only its own part.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "runtime/exec/job.hpp"
+#include "runtime/transport/mpi_world.hpp"
+
+namespace weir::detail {
+
+/// What a rank's job fails with when the cause lies on another rank, which reports it.
+inline constexpr const char* failed_elsewhere = "another rank has failed";
+
+class BridgedJob {
+ public:
+  /// `graph` is expanded to the plan's widths. `world` is null on one machine.
+  BridgedJob(const Blueprint& graph, const Plan& plan, World* world, bool profiled);
+
+  Job& job() { return *job_; }
+
+  /// By the nodes and edges of the plan. A bridge's time counts for the node beside it.
+  Counts counts() const;
+
+ private:
+  class Cutter;
+
+  std::optional<Job> job_;
+  Counts planned_;  // of the right size, and zero
+  // For each of the job's nodes and edges, the plan's that it counts for.
+  std::vector<std::size_t> planned_node_;
+  std::vector<std::optional<std::size_t>> planned_edge_;
+};
+
+}  // namespace weir::detail

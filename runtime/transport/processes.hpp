@@ -1,0 +1,16 @@
+// `--processes`: starts, watches and reaps the processes of a job on one machine.
+#pragma once
+
+#include "runtime/exec/job.hpp"
+
+namespace weir::detail {
+
+/// Runs process 0 here, and each other that has a worker in a child that never returns. A process
+/// that dies fails the job. `plan` is the user's, for the names in messages.
+void run_processes(Job& job, const Plan& plan);
+
+/// Ends a process that is not the one to speak for its job. Exit handlers and static objects are
+/// left to the one that is.
+[[noreturn]] void exit_quietly();
+
+}  // namespace weir::detail

@@ -1,0 +1,178 @@
+// Rank 0 is the hub: it hears how each rank fares and tells all what to do. When a rank dies, the
+// launcher ends the job and names it.
+#include "runtime/transport/ranks.hpp"
+
+#include <atomic>
+#include <csignal>
+#include <future>
+#include <thread>
+#include <utility>
+
+#include "runtime/exec/interrupt.hpp"
+#include "runtime/transport/backoff.hpp"
+
+namespace weir::detail {
+namespace {
+
+// The first byte of a note. A report follows `done` and `end`.
+enum class Word : unsigned char {
+  // To the hub.
+  stop_wanted,
+  present,
+  failing,
+  done,
+  // From the hub.
+  roll_call,
+  stop,
+  fail,
+  end,
+};
+
+constexpr std::chrono::milliseconds check_period{50};
+
+std::atomic<bool> terminated{false};
+
+// As with Ctrl-C, a program's own handler stays, and the second signal ends the process.
+class TerminationScope {
+ public:
+  TerminationScope() {
+    terminated = false;
+    ::sigaction(SIGTERM, nullptr, &before_);
+    if (before_.sa_handler != SIG_DFL) return;
+    struct sigaction action {};
+    action.sa_handler = [](int) { terminated = true; };
+    action.sa_flags = SA_RESTART | SA_RESETHAND;
+    ::sigaction(SIGTERM, &action, nullptr);
+  }
+  TerminationScope(const TerminationScope&) = delete;
+  TerminationScope& operator=(const TerminationScope&) = delete;
+  ~TerminationScope() { ::sigaction(SIGTERM, &before_, nullptr); }
+
+ private:
+  struct sigaction before_ {};
+};
+
+bool interrupted() { return terminated || InterruptScope::interrupted(); }
+
+class Liaison {
+ public:
+  Liaison(World& world, Job& job) : world_(world), job_(job) {}
+
+  /// Acts on all that has happened, and says whether another rank had anything to say.
+  bool attend() {
+    const bool stopping = job_.stopping();  // read first, since a failure implies it
+    if (job_.failed()) {
+      if (!std::exchange(said_failing_, true)) say(0, Word::failing);
+    } else if (stopping || interrupted()) {
+      if (!std::exchange(said_stop_wanted_, true)) say(0, Word::stop_wanted);
+    }
+    bool heard = false;
+    while (!verdict_) {
+      const std::optional<World::Note> note = world_.take_note();
+      if (!note) break;
+      heard = true;
+      hear(note->from, static_cast<Word>(note->bytes.at(0)), std::span(note->bytes).subspan(1));
+    }
+    return heard;
+  }
+
+  /// Hands in this rank's report, and waits for that of the whole job.
+  Report finish(const Report& mine) {
+    attend();  // a node may have stopped the job, or failed, in its last step
+    say(0, Word::done, mine.encode());
+    said_failing_ = true;  // the hub may end the job any time now, and must find no note unread
+    for (Backoff backoff; !verdict_;) {
+      if (attend()) {
+        backoff.reset();
+      } else {
+        backoff.found_nothing(Clock::now());
+        std::this_thread::sleep_until(backoff.wake_time());
+      }
+    }
+    return *verdict_;
+  }
+
+ private:
+  void say(std::size_t to, Word word, std::vector<std::byte> rest = {}) {
+    rest.insert(rest.begin(), static_cast<std::byte>(word));
+    world_.send_note(to, std::move(rest));
+  }
+
+  void say_to_all(Word word, const std::vector<std::byte>& rest = {}) {
+    for (std::size_t rank = 0; rank < world_.size(); ++rank) say(rank, word, rest);
+  }
+
+  void hear(std::size_t from, Word word, std::span<const std::byte> rest) {
+    switch (word) {
+      case Word::stop_wanted:
+        // The launcher also sends SIGTERM when a rank has died. Stopping then could make a cut-off
+        // run print its summary as if it were whole, so first every rank must answer.
+        if (std::exchange(called_roll_, true)) return;
+        absent_ = world_.size();
+        return say_to_all(Word::roll_call);
+      case Word::present:
+        if (--absent_ == 0) say_to_all(Word::stop);
+        return end_if_all_done();
+      case Word::failing:
+        if (!std::exchange(failed_all_, true)) say_to_all(Word::fail);
+        return;
+      case Word::done:
+        pooled_.pool(Report::decode(rest), from);
+        ++done_;
+        return end_if_all_done();
+      case Word::roll_call:
+        return say(0, Word::present);
+      case Word::stop:
+        return job_.stop();
+      case Word::fail:
+        return job_.fail(failed_elsewhere);
+      case Word::end:
+        verdict_ = Report::decode(rest);
+        verdict_->counts = pooled_.counts;
+    }
+  }
+
+  // By then no note is on its way to the hub, and `end` is the last that any rank gets.
+  void end_if_all_done() {
+    if (done_ < world_.size() || absent_ > 0) return;
+    say_to_all(Word::end, Report{pooled_.failure, pooled_.bad_usage, pooled_.interrupted}.encode());
+  }
+
+  World& world_;
+  Job& job_;
+  bool said_stop_wanted_ = false;
+  bool said_failing_ = false;
+  std::optional<Report> verdict_;
+
+  // The hub's.
+  bool called_roll_ = false;
+  bool failed_all_ = false;
+  std::size_t absent_ = 0;
+  std::size_t done_ = 0;
+  Report pooled_;
+};
+
+}  // namespace
+
+Report run_ranks(World& world, BridgedJob& share) {
+  const TerminationScope termination;
+  Job& job = share.job();
+  Liaison liaison(world, job);
+
+  std::promise<void> ran;
+  std::thread attending([&liaison, over = ran.get_future()] {
+    while (over.wait_for(check_period) == std::future_status::timeout) liaison.attend();
+  });
+  job.run(world.rank());
+  ran.set_value();
+  attending.join();
+
+  Report mine{.interrupted = interrupted()};
+  if (job.failure() != failed_elsewhere) mine.failure = job.failure();
+  if (job.profiled()) mine.counts = share.counts();
+  Report whole = liaison.finish(mine);
+  world.close_links();
+  return whole;
+}
+
+}  // namespace weir::detail

@@ -1,0 +1,153 @@
+// Users' graphs for the tests of processes and ranks: `test_job GRAPH COUNT [run flags]`.
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <functional>
+#include <string>
+#include <thread>
+
+#include "weir/graph.hpp"
+#include "weir/windows.hpp"
+
+namespace {
+
+using Number = std::uint64_t;
+
+struct Word {
+  Number number;
+  std::string text;
+};
+
+struct Lossy : Word {};
+
+}  // namespace
+
+template <>
+struct weir::Codec<Word> {
+  static void encode(const Word& word, Encoder& out) { out.write(word.number, word.text); }
+  static Word decode(Decoder& in) { return {in.read<Number>(), in.read<std::string>()}; }
+};
+
+template <>
+struct weir::Codec<Lossy> {
+  static void encode(const Lossy& word, Encoder& out) { out.write(word.number, word.text); }
+  static Lossy decode(Decoder& in) { return {{in.read<Number>(), ""}}; }
+};
+
+namespace {
+
+// The numbers from 1 to `count`, with a signal after every seventh and two after every 700th.
+auto numbers(Number count) {
+  return weir::source<Number>([count, next = Number{1}](auto& emit) mutable {
+    emit(next);
+    if (next % 7 == 0) emit.signal({.id = next});
+    if (next % 700 == 0) emit.signal({.id = 0});
+    return ++next <= count;
+  });
+}
+
+// Every 1,000th is empty, and every 4,999th longer than any batch or ring of bytes.
+Word word_of(Number number) {
+  const std::size_t length = number % 4999 == 0 ? 1'000'000 : number % 1000 % 23;
+  return {number, std::string(length, static_cast<char>('a' + number % 26))};
+}
+
+struct Print {
+  using Output = void;
+  Number stop_at = 0;
+
+  void on_item(Number number, auto& emit) const {
+    std::printf("%lu\n", number);
+    if (number == stop_at) emit.stop();
+  }
+  static void on_signal(const weir::Signal& signal, auto&) {
+    std::printf("signal %lu\n", signal.id);
+  }
+  static void on_end(auto&) { std::puts("end"); }
+};
+
+// The three nodes after the source pass on what `change` makes of each number.
+void add_chain(weir::Graph& graph, Number count, Number stop_at,
+               std::function<Number(Number)> change) {
+  graph.from("count", numbers(count))
+      .then("change", weir::map(std::move(change)))
+      .then("pass", weir::map([](Number number) { return number; }))
+      .then("print", Print{stop_at});
+}
+
+void add_words(weir::Graph& graph, Number count) {
+  graph.from("count", numbers(count) | weir::map(word_of))
+      .parallel("measure", weir::flat_map<Word>([](const Word& word, auto& emit) {
+                  for (Number copy = 0; copy < word.number % 3; ++copy) emit(word);
+                }))
+      .then("print", weir::map([](const Word& word) -> Number {
+                       return word.text == word_of(word.number).text ? word.number : 0;
+                     }) | Print{});
+}
+
+template <class T>
+void add_pair(weir::Graph& graph, Number count) {
+  graph.from("make", numbers(count) | weir::map([](Number) { return T{}; }))
+      .then("drop", weir::sink([](const T&) {}));
+}
+
+// Sends one number, and then nothing for as long as the run lasts.
+void add_silence(weir::Graph& graph) {
+  const auto once = [sent = false](weir::Context& context, weir::Output<Number>& output) mutable {
+    context.wake_at(std::chrono::steady_clock::now() + std::chrono::hours(1));
+    return !std::exchange(sent, true) && output.try_push(Number{1}) ? weir::Step::progressed
+                                                                    : weir::Step::starved;
+  };
+  graph.node<Number>("once", once)
+      .then("pass", weir::map([](Number number) { return number; }))
+      .then("print", Print{});
+}
+
+void add_graph(weir::Graph& graph, const std::string& name, Number count) {
+  const auto same = [](Number number) { return number; };
+  const auto slowly = [](Number number) {
+    std::this_thread::sleep_for(std::chrono::microseconds(100));
+    return number;
+  };
+  const auto throwing = [count](Number number) {
+    return number == count ? throw std::runtime_error("no luck") : number;
+  };
+  const auto exiting = [count](Number number) {
+    if (number == count) ::_exit(0);
+    return number;
+  };
+  constexpr Number endless = ~Number{0} - 1;
+  if (name == "chain") add_chain(graph, count, 0, same);
+  if (name == "slow") add_chain(graph, count, 0, slowly);
+  if (name == "stop") add_chain(graph, endless, count, same);
+  if (name == "throw") add_chain(graph, endless, 0, throwing);
+  if (name == "exit") add_chain(graph, endless, 0, exiting);
+  if (name == "words") add_words(graph, count);
+  if (name == "views") add_pair<std::string_view>(graph, count);
+  if (name == "lossy") add_pair<Lossy>(graph, count);
+  if (name == "silence") add_silence(graph);
+}
+
+}  // namespace
+
+static_assert(weir::detail::has_codec<weir::Keyed<std::string, int>>);
+static_assert(weir::detail::crosses_as_is<weir::Keyed<int, int>>);
+
+int main(int argc, char** argv) {
+  try {
+    const weir::RunOptions options = weir::take_run_options(argc, argv);
+    if (argc != 3) throw std::invalid_argument("expected a graph and a count");
+    const std::string name = argv[1];
+    if (name == "silence") std::setvbuf(stdout, nullptr, _IOLBF, 0);
+    weir::Graph graph;
+    add_graph(graph, name, std::stoull(argv[2]));
+    const bool interrupted = graph.run(options) == weir::Outcome::interrupted;
+    std::fputs(interrupted ? "test_job: interrupted\n" : "test_job: returned\n", stderr);
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "test_job: %s\n", error.what());
+    return 1;
+  }
+}
