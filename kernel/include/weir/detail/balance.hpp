@@ -76,22 +76,17 @@ class Balance {
     if (ungranted() >= threshold_) grant();
   }
 
-  /// Extends the ring's horizon by whatever credit has come.
-  void collect_credit() {
+  /// Extends the ring's horizon by credit and, if fewer than `wanted` slots are known then, by a
+  /// look.
+  void hear(Effort effort, std::size_t wanted) {
+    const std::size_t before = ring_.owned();
     // Pairs with the release in `grant`. Credit may lag behind an earlier look: `learn` ignores it.
     ring_.learn(theirs_->credit.load(std::memory_order_acquire));
-  }
-
-  /// Extends the ring's horizon by credit or, failing that, by a look.
-  void hear(Effort effort) {
-    const std::size_t before = ring_.owned();
-    collect_credit();
-    if (ring_.owned() != before) {
-      patience_.found_by_credit();
-    } else if (effort == Effort::look || patience_.has_run_out()) {
-      ring_.look();
-      if (ring_.owned() != before) patience_.found_by_look(ring_.owned() - before);
-    }
+    const std::size_t credited = ring_.owned();
+    if (credited != before) patience_.found_by_credit();
+    if (credited >= wanted || (effort == Effort::poll && !patience_.has_run_out())) return;
+    ring_.look();
+    if (ring_.owned() != credited) patience_.found_by_look(ring_.owned() - credited);
   }
 
   void close() noexcept {

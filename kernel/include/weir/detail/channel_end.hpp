@@ -25,6 +25,8 @@ class Home {
 
   /// Whether the process at the other end is gone. May answer from a check some milliseconds old.
   virtual bool peer_is_gone() { return false; }
+  /// False in a forked child of the process that claimed the end.
+  virtual bool is_ours() const noexcept { return true; }
 
   Party party(Side side) const {
     if (side == Side::sender) return {&edge.words().sender.notices, &hints->sender};
@@ -92,7 +94,7 @@ class alignas(line_pair) ChannelEnd {
   }
 
   void close() noexcept {
-    if (std::exchange(open_, false)) publish([&] { edge.close(); });
+    if (std::exchange(open_, false) && home_->is_ours()) publish([&] { edge.close(); });
   }
 
   /// Whether `ready(effort)` holds now. The slow path of every call that does not wait.

@@ -34,7 +34,7 @@ class EdgeSender {
   /// Tries to find room for `wanted` items, and says whether there is room for one.
   bool refresh(Effort effort, std::size_t wanted = 1) {
     data_.settle();
-    if (ring().owned() < wanted) data_.hear(effort);
+    if (ring().owned() < wanted) data_.hear(effort, wanted);
     stop_ = ring().position() + std::min(room().size(), data_.until_grant());
     return can_emplace();
   }
@@ -116,7 +116,7 @@ class EdgeReceiver {
     if (!has_next()) {
       // The horizon moves before the control ring is read. Every signal that was sent ahead of an
       // item inside the horizon is therefore known, and cannot be overrun.
-      data_.hear(effort);
+      data_.hear(effort, 1);
       if constexpr (has_signals) control_.look();
     }
     credit_end_ = ring().position() + ring().owned();
