@@ -1,0 +1,3 @@
+weir_program(example_threads SOURCES threads.cpp LIBRARIES weir::channel)
+weir_program(example_processes SOURCES processes.cpp LIBRARIES weir::channel)
+weir_program(example_primes SOURCES primes.cpp LIBRARIES weir::runtime)
