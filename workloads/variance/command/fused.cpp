@@ -21,7 +21,8 @@ namespace {
 constexpr std::size_t longest_sent = 64;
 constexpr std::size_t values_per_batch = 4096;
 constexpr std::size_t pieces_per_batch = 1024;
-constexpr std::size_t values_per_step = 1 << 18;
+constexpr std::size_t values_per_step = 1 << 20;
+constexpr std::size_t usual_line_bytes = 24;
 constexpr std::size_t batches_per_edge = 8;
 
 /// Consecutive datasets, each as its values or as its finished variance.
@@ -112,6 +113,7 @@ class Read {
 
 std::string lines_of(const Batch& batch, std::uint64_t ddof) {
   std::string lines;
+  lines.reserve(batch.lengths.size() * usual_line_bytes);
   std::span<const double> values = batch.values;
   for (const std::uint32_t length : batch.lengths) {
     const bool finished = length == Batch::finished;

@@ -34,6 +34,9 @@ class CellSplitter {
   /// The cell is valid until the next call, while the text is. Throws BadInput.
   Found next(std::string_view& text, bool last, Cell& cell);
 
+  /// After a cell: says that the caller took `count` more itself, each with its separator.
+  void skip_cells(std::size_t count) { column_ += count; }
+
  private:
   enum Class : std::uint8_t { ordinary, blank, hash, line_end, separating };
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <string>
 
 #include "runtime/text.hpp"
@@ -96,7 +97,15 @@ std::vector<Role> given_roles(const std::vector<std::size_t>& labels) {
   return roles;
 }
 
-void note_roles(const Layout& layout, SampleRows data, bool has_header, const Notes& note) {
+// Spreadsheets turn dates into plain numbers, which only the name then gives away.
+bool names_an_index(std::string_view name) {
+  constexpr std::array<std::string_view, 9> names{"date",      "day", "month", "year", "time",
+                                                  "timestamp", "id",  "index", "row"};
+  return std::any_of(names.begin(), names.end(),
+                     [&](std::string_view known) { return equals_ignoring_case(name, known); });
+}
+
+void note_roles(const Layout& layout, SampleRows data, const SampleRow* header, const Notes& note) {
   constexpr std::size_t most_listed = 8;
   std::string listed;
   std::size_t count = 0;
@@ -111,9 +120,12 @@ void note_roles(const Layout& layout, SampleRows data, bool has_header, const No
                      count > 1 ? "columns" : "column", listed, count > 1 ? "were" : "was",
                      data.front().line));
   }
-  if (layout.role(0) == Role::data && layout.data_columns > 1 &&
-      first_column_counts(data, has_header ? 3 : 8)) {
+  if (layout.role(0) != Role::data || layout.data_columns < 2) return;
+  if (first_column_counts(data, header != nullptr ? 3 : 8)) {
     note("column 1 was taken as data, though it counts the rows (to skip it, give --labels 1)");
+  } else if (header != nullptr && names_an_index(header->first)) {
+    note(fmt::format("column 1, {}, was taken as data (to skip it, give --labels 1)",
+                     detail::quoted_excerpt(header->first)));
   }
 }
 
@@ -173,7 +185,7 @@ Layout layout_of(std::string_view head, bool whole, const InputOptions& options)
                                layout.first_line));
   }
   layout.mark = options.decimal ? options.decimal : mark_shown_by(data, layout);
-  if (!options.labels) note_roles(layout, data, header != nullptr, options.note);
+  if (!options.labels) note_roles(layout, data, header, options.note);
   return layout;
 }
 

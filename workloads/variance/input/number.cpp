@@ -8,6 +8,8 @@
 #include <initializer_list>
 #include <string>
 
+#include "workloads/variance/input/limits.hpp"
+
 namespace weir::variance {
 namespace {
 
@@ -112,11 +114,39 @@ bool is_jumble(std::string_view text) {
 }  // namespace
 
 std::optional<TableValue> parse_number(std::string_view text, DecimalMark mark) {
-  // Sparse tables are mostly this.
-  if (text.size() == 1 && is_digit(text[0]))
-    return TableValue{static_cast<double>(text[0] - '0'), 0};
   if (const std::optional<TableValue> value = parse_as_c(text, mark)) return value;
   return parse_as_typed(text, mark);
+}
+
+std::size_t take_bare_numbers(std::string_view& text, char separator,
+                              std::optional<DecimalMark> mark, std::size_t most,
+                              std::vector<TableValue>& values) {
+  constexpr std::ptrdiff_t exact_digits = 15;
+  const char point = static_cast<char>(mark.value_or(DecimalMark::point));
+  const fast_float::parse_options options(fast_float::general, point);
+  const char* taken = text.data();
+  const char* const last = taken + std::min(text.size(), max_cell_bytes);
+  std::size_t count = 0;
+  for (; count < most; ++count) {
+    const char* start = taken;
+    while (start != last && *start == ' ') ++start;
+    const char* end = start;
+    std::uint64_t digits = 0;
+    for (; end != last && is_digit(*end); ++end) digits = digits * 10 + (*end - '0');
+    if (end == last) break;
+    auto value = static_cast<double>(static_cast<std::int64_t>(digits));
+    if (*end != separator || end == start || end - start > exact_digits) {
+      if (point == separator) break;
+      const auto result = fast_float::from_chars_advanced(start, last, value, options);
+      end = result.ptr;
+      if (result.ec != std::errc{} || end == last || *end != separator) break;
+      if (std::abs(value) >= 0x1p53 || (!mark && std::find(start, end, point) != end)) break;
+    }
+    values.push_back({value, 0});
+    taken = end + 1;
+  }
+  text.remove_prefix(taken - text.data());
+  return count;
 }
 
 CellKind kind_of(std::string_view text) {

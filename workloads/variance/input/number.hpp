@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "workloads/variance/input/options.hpp"
 
@@ -24,6 +26,13 @@ struct TableValue {
 /// The number that all of `text` spells, in the notation of C or Fortran, with a leading plus or a
 /// typographic minus, or with its thousands marked in exact groups of three.
 std::optional<TableValue> parse_number(std::string_view text, DecimalMark mark);
+
+/// A short cut through the usual row: takes up to `most` cells off the front of `text` while each
+/// is a number in the notation of C, followed by the separator. Without a mark, only integers.
+/// Appends what parse_number would give for them, and returns their count.
+std::size_t take_bare_numbers(std::string_view& text, char separator,
+                              std::optional<DecimalMark> mark, std::size_t most,
+                              std::vector<TableValue>& values);
 
 enum class CellKind : std::uint8_t {
   empty,

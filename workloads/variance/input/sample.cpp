@@ -74,7 +74,9 @@ class Sampler {
   // As in "sep=;", which is how a file tells Excel.
   std::optional<char> declared_separator() const {
     const std::string_view line = head_.substr(0, head_.find_first_of("\r\n"));
-    if (line.size() == 5 && line.starts_with("sep=") && line.back() != '"') return line.back();
+    if (line.starts_with("sep=") && line.size() == 5 && line.find_last_of(",;:|\t ") == 4) {
+      return line.back();
+    }
     return std::nullopt;
   }
 

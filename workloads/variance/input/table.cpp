@@ -75,6 +75,7 @@ class Table final : public Chunks {
       switch (splitter_.next(text_, last_, cell)) {
         case Found::cell:
           take(cell);
+          take_bare_numbers_after(cell);
           break;
         case Found::row_end:
           if (end_row() && use_ == TableUse::datasets) return values(true);
@@ -131,6 +132,20 @@ class Table final : public Chunks {
     }
   }
 
+  // Only where no cell needs a decision: past the labels, with no gap to account for.
+  void take_bare_numbers_after(const Cell& cell) {
+    const std::size_t column = cell.column + 1;
+    const bool bounded = use_ == TableUse::lone_column || use_ == TableUse::matrix;
+    if (row_.values == 0 || row_.gap > 0 || column < layout_.roles.size()) return;
+    if (layout_.separator == no_separator) return;
+    const std::size_t most =
+        bounded ? layout_.width - std::min(column, layout_.width) : cells_per_call;
+    const std::size_t count = take_bare_numbers(text_, layout_.separator, layout_.mark,
+                                                std::min(most, cells_per_call), values_);
+    splitter_.skip_cells(count);
+    row_.values += count;
+  }
+
   void take_data(const Cell& cell, Role role) {
     const TableValue value = value_of(cell);
     if (use_ != TableUse::datasets) check_place(cell, role);
@@ -178,6 +193,12 @@ class Table final : public Chunks {
       refuse(cell, quoted_excerpt(cell.text) +
                        " may have a decimal mark or a mark of thousands: give --decimal point or "
                        "--decimal comma");
+    }
+    if (kind == CellKind::point_or_group) {
+      note_(fmt::format(
+          "line {}: the point in {} was taken as a decimal point (if it marks thousands, give "
+          "--decimal comma)",
+          cell.line, quoted_excerpt(cell.text)));
     }
     layout_.mark = kind == CellKind::comma ? DecimalMark::comma : DecimalMark::point;
   }

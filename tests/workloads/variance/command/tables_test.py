@@ -100,6 +100,8 @@ class Ambiguity(VarianceTest):
     def test_a_mark_that_may_group_thousands_needs_the_flag(self):
         self.assert_refuses("1,234;2,500\n", "line 1, column 1", "'1,234'", "--decimal")
         self.assert_refuses("7;1.234\n", "line 1, column 2", "--decimal")
+        self.assert_reads("7\t1.234\n", [[7, 1.234]], notes=["--decimal comma"])
+        self.assert_reads("0.5;1.234\n", [[0.5, 1.234]])
         self.assert_reads("1,234;2,500\n", [[1234, 2500]], "--decimal", "point")
         self.assert_reads("1,234;2,500\n", [[1.234, 2.5]], "--decimal", "comma")
         self.assert_refuses("1.5;2\n2,5;3\n", "line 2, column 1", "decimal point")
@@ -119,6 +121,7 @@ class Ambiguity(VarianceTest):
         self.assert_refuses("id,2,3\n" + CLEAN, "line 1, column 1", "--header 1")
         self.assert_reads("id,2,3\n" + CLEAN, ROWS, "--header", 1)
         self.assert_reads("0,1,2\n" + CLEAN, [[0, 1, 2], *ROWS], notes=["--header 1"])
+        self.assert_reads("Date,a,b\n45000,1,2\n", [[45000, 1, 2]], notes=[TITLE, "'Date', was"])
         self.assert_reads("n,a,b,c\n" + labelled(1, 2, 3),
                           [[number, *row] for number, row in enumerate(ROWS, 1)],
                           notes=[TITLE, "--labels 1"])
