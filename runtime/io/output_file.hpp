@@ -23,6 +23,9 @@ class OutputFile {
 
   Writer& writer() { return *writer_; }
 
+  /// Whether nobody sees what is written before the commit.
+  bool is_hidden() const { return !target_.empty(); }
+
   /// Flushes, waits for the disk, and renames.
   void commit();
 

@@ -21,14 +21,14 @@ enum class Decoding {
 };
 
 /// For one thread at a time. Failures throw std::runtime_error with the input's name.
-class Reader {
+class Reader final : public ByteSource {
  public:
   /// Opens `path`; "-" is standard input, whose flags are left as they are. Reads nothing yet.
   explicit Reader(const std::string& path, Decoding decoding = Decoding::none);
 
   /// Fills the front of `into`, which is not empty, and keeps no pointer to it. Never waits.
   /// Cached bytes that need no decoding go from the kernel straight to `into`. A read may be short.
-  ReadResult read(std::span<char> into) { return top_->read(into); }
+  ReadResult read(std::span<char> into) override { return top_->read(into); }
 
   /// What to wait for after `not_yet`. It may differ from one time to the next.
   Readiness readiness() const;

@@ -1,0 +1,69 @@
+// Sources and sinks of lines: files, the standard streams and TCP. They use io_uring, or plain
+// system calls where it is refused or WEIR_IO is "read".
+//
+// Each opens at its first step, in the process that runs it, and a failure ends the run. An address
+// is "PORT", "HOST:PORT" or "[IPV6]:PORT", and without a host it is loopback. A bad address or
+// option throws std::invalid_argument at once.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "weir/detail/line_operators.hpp"
+#include "weir/lines.hpp"
+#include "weir/operators.hpp"
+
+namespace weir {
+
+struct ReadOptions {
+  /// Keep reading the last file as it grows, is rotated or is truncated, until the run is stopped.
+  bool follow = false;
+  /// In bytes. A longer line is an error, unless `cut_long_lines` keeps its start instead.
+  std::size_t longest_line = std::size_t{1} << 20;
+  bool cut_long_lines = false;
+};
+
+/// A source of the `Lines` of these files, in order; "-" is standard input. gzip, a byte-order mark
+/// and UTF-16 are undone. An empty block marks the end of each file. A block holds up to 128 KiB,
+/// so give an edge that carries them a small `Stream::buffer`.
+detail::LineSource read_files(std::vector<std::string> paths, const ReadOptions& options = {});
+
+struct ListenOptions {
+  /// End once this many clients have come and gone. With 0, listen until the run is stopped.
+  std::uint64_t clients = 0;
+  /// A client beyond this many at once is disconnected.
+  std::size_t most_connections = 256;
+  /// In bytes. A longer line disconnects its client, unless `cut_long_lines` keeps its start
+  /// instead.
+  std::size_t longest_line = std::size_t{128} << 10;
+  bool cut_long_lines = false;
+  /// Is told the address, on the source's worker, once clients can connect. Port 0 takes a free
+  /// one.
+  std::function<void(const std::string& address)> on_listening{};
+};
+
+/// A source of the `Lines` that clients send, each client's in order. A client that breaks off
+/// loses only its unfinished line. There is no authentication and no encryption.
+detail::LineSource listen_tcp(std::string address, ListenOptions options = {});
+
+/// Turns `Lines` into a `std::string` for each line. `Lines::for_each` does without the copy.
+inline auto split_lines() {
+  return flat_map<std::string>([](const Lines& lines, auto& emit) {
+    lines.for_each([&](std::string_view line) { emit(std::string(line)); });
+  });
+}
+
+/// A sink that writes each string and a newline. A regular file is replaced when the stream ends,
+/// and not at all if the run fails before that. Standard output ("-"), a pipe or a device gets each
+/// line at once, and if its reader leaves, the run stops quietly.
+detail::LineSink write_lines(std::string path);
+
+/// A sink that connects to a server and sends each string and a newline. If the server closes the
+/// connection, the run stops quietly.
+detail::LineSink send_lines(std::string address);
+
+}  // namespace weir

@@ -1,0 +1,117 @@
+#include "runtime/io/line_cutter.hpp"
+
+#include <algorithm>
+#include <array>
+#include <mutex>
+#include <new>
+
+namespace weir {
+namespace {
+
+// Small enough to stay in the second-level cache between the read and the parse.
+constexpr std::size_t block_bytes = std::size_t{128} << 10;
+// Before the block, for the start of its first line: the read itself stays aligned.
+constexpr std::size_t headroom = 4096;
+constexpr std::align_val_t alignment{64};
+
+// malloc would give blocks back to the kernel, and faulting one in costs more than parsing it.
+class BlockPool {
+ public:
+  static BlockPool& instance() {
+    static auto* const pool = new BlockPool;  // never destroyed: a static Lines may outlive it
+    return *pool;
+  }
+
+  char* take() {
+    if (const std::lock_guard lock(mutex_); count_ > 0) return idle_[--count_];
+    return static_cast<char*>(::operator new(headroom + block_bytes, alignment));
+  }
+
+  void give_back(char* block) {
+    if (const std::lock_guard lock(mutex_); count_ < idle_.size()) {
+      idle_[count_++] = block;
+      return;
+    }
+    ::operator delete(block, alignment);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::array<char*, 64> idle_{};
+  std::size_t count_ = 0;
+};
+
+}  // namespace
+
+Lines::Lines(std::string_view text, std::uint64_t input) : size_(text.size()), input_(input) {
+  const bool pooled = size_ > block_bytes / 2 && size_ < headroom + block_bytes;
+  bytes_ = Bytes(pooled ? BlockPool::instance().take() : new char[size_ + 1], {pooled});
+  text.copy(bytes_.get(), text.size());
+  if (!text.empty() && !text.ends_with('\n')) bytes_.get()[size_++] = '\n';
+}
+
+void Lines::Release::operator()(char* bytes) const {
+  pooled ? BlockPool::instance().give_back(bytes) : delete[] bytes;
+}
+
+void Codec<Lines>::encode(const Lines& lines, Encoder& out) {
+  out.write(lines.input(), std::uint64_t{lines.text().size()});
+  out.write_bytes(std::as_bytes(std::span(lines.text())));
+}
+
+Lines Codec<Lines>::decode(Decoder& in) {
+  const auto input = in.read<std::uint64_t>();
+  const std::span<const std::byte> text = in.read_bytes(in.read<std::uint64_t>());
+  return Lines({reinterpret_cast<const char*>(text.data()), text.size()}, input);
+}
+
+namespace detail {
+
+ReadStatus LineCutter::read(ByteSource& source, std::optional<Lines>& lines) {
+  Lines block;
+  block.bytes_ = Lines::Bytes(BlockPool::instance().take(), {true});
+  char* const room = block.bytes_.get() + headroom;
+  // So a line that lies within one read is never too long.
+  const ReadResult result = source.read({room, std::min(block_bytes, longest_line_)});
+  const std::string_view fresh(room, result.size);
+  const std::size_t first_end = fresh.find('\n');
+  carry(fresh.substr(0, first_end));
+  offset_ += fresh.size();
+  if (first_end == std::string_view::npos) return result.status;
+
+  const std::size_t last_end = fresh.rfind('\n') + 1;
+  const std::string_view later_lines = fresh.substr(first_end, last_end - first_end);
+  if (carried_.size() <= headroom + first_end) {
+    block.start_ = headroom + first_end - carried_.size();
+    block.size_ = carried_.size() + later_lines.size();
+    block.input_ = input_;
+    carried_.copy(block.bytes_.get() + block.start_, carried_.size());
+    if (block.size_ > headroom) {
+      lines = std::move(block);
+    } else {
+      lines.emplace(block.text(), input_);  // a trickle must not tie up a block for each line
+    }
+  } else {
+    lines.emplace(carried_.append(later_lines), input_);
+    std::string().swap(carried_);
+  }
+  carried_ = fresh.substr(last_end);
+  line_offset_ = offset_ - carried_.size();
+  return result.status;
+}
+
+std::optional<Lines> LineCutter::finish() {
+  if (carried_.empty()) return std::nullopt;
+  Lines last(carried_, input_);
+  carried_.clear();
+  return last;
+}
+
+void LineCutter::carry(std::string_view bytes) {
+  const std::size_t room = longest_line_ - carried_.size();
+  if (bytes.size() > room && !overlong_offset_) overlong_offset_ = line_offset_;
+  carried_ += bytes.substr(0, room);
+}
+
+}  // namespace detail
+}  // namespace weir

@@ -1,0 +1,40 @@
+// Cuts the bytes of one input into blocks of whole lines, in the buffer that they were read into.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "runtime/io/byte_source.hpp"
+#include "weir/lines.hpp"
+
+namespace weir::detail {
+
+/// Between reads it holds only the start of a line, so an idle connection costs little.
+class LineCutter {
+ public:
+  /// Of a line longer than `longest_line` bytes it keeps only that many.
+  LineCutter(std::uint64_t input, std::size_t longest_line)
+      : input_(input), longest_line_(longest_line) {}
+
+  /// Reads once. Sets `lines` if that completes any.
+  ReadStatus read(ByteSource& source, std::optional<Lines>& lines);
+
+  /// The last line of the input, if it lacks its newline.
+  std::optional<Lines> finish();
+
+  /// Where the first line that was too long starts. All lines before it came from earlier reads.
+  std::optional<std::uint64_t> overlong_offset() const { return overlong_offset_; }
+
+ private:
+  void carry(std::string_view bytes);
+
+  std::uint64_t input_;
+  std::size_t longest_line_;
+  std::string carried_;
+  std::uint64_t offset_ = 0;
+  std::uint64_t line_offset_ = 0;
+  std::optional<std::uint64_t> overlong_offset_;
+};
+
+}  // namespace weir::detail
