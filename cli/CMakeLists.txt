@@ -1,6 +1,7 @@
 weir_program(weir
   SOURCES
     commands.cpp
+    logwatch.cpp
     main.cpp
     plot.cpp
     reproduce.cpp
@@ -10,6 +11,7 @@ weir_program(weir
   LIBRARIES
     CLI11::CLI11
     fmt::fmt
+    weir::logwatch
     weir::sweep
     weir::runtime
     weir::variance_command)

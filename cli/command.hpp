@@ -24,6 +24,7 @@ struct Command {
 Command plot_command();
 Command reproduce_command();
 Command sweep_command();
+Command logwatch_command();
 Command topology_command();
 Command variance_command();
 

@@ -8,6 +8,7 @@ std::vector<Command> commands() {
       sweep_command(),
       plot_command(),
       variance_command(),
+      logwatch_command(),
       topology_command(),
   };
 }

@@ -1,0 +1,145 @@
+"""`weir logwatch` on feeds that stay open: pipes, followed files and TCP."""
+
+import json
+import os
+import pathlib
+import select
+import signal
+import socket
+import struct
+import subprocess
+import time
+import unittest
+
+import harness
+from logs import attack, failure, line, session
+
+PATIENCE = 30
+
+
+class LiveTest(harness.ProgramTest):
+    def start(self, *arguments, **options):
+        self.process = subprocess.Popen(
+            [harness.WEIR, "logwatch", "--format", "json", *arguments], cwd=self.folder, bufsize=0,
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options)
+        self.addCleanup(self.process.__exit__, None, None, None)
+        self.addCleanup(self.process.kill)
+
+    def next_line(self, stream):
+        self.assertTrue(select.select([stream], [], [], PATIENCE)[0], "nothing was printed")
+        return stream.readline().decode()
+
+    def expect_alert(self, user):
+        self.assertEqual(json.loads(self.next_line(self.process.stdout)).get("user"), user)
+
+    def interrupt(self):
+        """The summary that Ctrl-C brings."""
+        self.process.send_signal(signal.SIGINT)
+        summary = json.loads(self.next_line(self.process.stdout))["summary"]
+        self.process.wait(PATIENCE)
+        return summary
+
+    def assert_idle(self):
+        def cpu_seconds():
+            fields = pathlib.Path(f"/proc/{self.process.pid}/stat").read_text().split()
+            return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+
+        before = cpu_seconds()
+        time.sleep(0.4)
+        self.assertLess(cpu_seconds() - before, 0.05)
+
+
+class Pipes(LiveTest):
+    def test_an_alert_needs_no_later_line_and_ctrl_c_prints_the_summary(self):
+        self.start("-", "--width", "3")
+        for second, user in enumerate(("one", "two")):
+            self.process.stdin.write(attack(second, user=user).encode())
+            self.expect_alert(user)
+        self.assert_idle()
+        summary = self.interrupt()
+        self.assertEqual((summary["lines"], summary["breakins"]), (12, 2))
+
+    def test_ctrl_c_reaches_every_process(self):
+        self.start("-", "--processes", "2")
+        self.process.stdin.write(attack().encode())
+        self.expect_alert("root")
+        self.assertEqual(self.interrupt()["lines"], 6)
+
+
+class Following(LiveTest):
+    def append(self, text, name="log"):
+        with open(self.folder / name, "a") as log:
+            log.write(text)
+
+    def test_growth_rotation_and_truncation_lose_and_repeat_no_line(self):
+        self.write("log.2", failure(0, user="grown") * 5)
+        self.write("log", "")
+        self.start("--follow", "log.2", "log")
+        login = session(1, "grown")
+        self.append(login[:40])
+        self.assert_idle()
+        self.append(login[40:])
+        self.expect_alert("grown")
+
+        (self.folder / "log").rename(self.folder / "log.1")
+        self.write("log", "")
+        time.sleep(0.25)
+        self.append(attack(2, user="late"), "log.1")
+        self.append(attack(4, user="rotated"))
+        self.expect_alert("late")
+        self.expect_alert("rotated")
+
+        self.write("log", attack(6, user="s"))
+        self.expect_alert("s")
+        self.write("log", line(8, "longer than what was read") * 9 + attack(8, user="regrown"))
+        self.expect_alert("regrown")
+        summary = self.interrupt()
+        self.assertEqual((summary["lines"], summary["unparsed"]), (39, 0))
+
+
+class Listening(LiveTest):
+    def listen(self, **options):
+        self.start("--listen", "0", **options)
+        host, _, port = self.next_line(self.process.stderr).split()[-1].partition(":")
+        self.assertEqual(host, "127.0.0.1")
+        self.address = (host, int(port))
+
+    def connect(self):
+        client = socket.create_connection(self.address, PATIENCE)
+        self.addCleanup(client.close)
+        return client
+
+    def test_lines_of_clients_never_mix_and_a_client_that_drops_does_no_harm(self):
+        for way in ("io_uring", "read"):
+            self.listen(env={**os.environ, "WEIR_IO": way})
+            slow, dropping, other = self.connect(), self.connect(), self.connect()
+            wire = "".join(f"<38>{each}\n" for each in attack(user="slow").splitlines()).encode()
+            slow.sendall(wire[:50])
+            dropping.sendall(attack(user="dropping").encode() + b"Jun  8 10:0")
+            self.expect_alert("dropping")
+            dropping.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            dropping.close()
+            other.sendall(b"x" * 1_000_000 + b"\n" + attack(user="other").rstrip().encode())
+            other.close()
+            self.expect_alert("other")
+            slow.sendall(wire[50:])
+            self.expect_alert("slow")
+            self.assert_idle()
+            summary = self.interrupt()
+            self.assertEqual((summary["lines"], summary["unparsed"]), (19, 1))
+
+    def test_a_client_past_the_limit_is_turned_away_and_the_others_go_on(self):
+        self.listen()
+        clients = [self.connect() for _ in range(257)]
+        self.assertEqual(clients[-1].recv(1), b"")
+        clients[-2].sendall(attack().encode())
+        self.expect_alert("root")
+
+    def test_a_port_in_use_is_named(self):
+        self.listen()
+        done = self.weir("logwatch", "--listen", self.address[1], status=1)
+        self.assertIn(f"cannot listen on {self.address[1]}: Address already in use", done.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()

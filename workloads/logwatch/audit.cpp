@@ -1,0 +1,72 @@
+#include "workloads/logwatch/audit.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "runtime/text.hpp"
+
+namespace weir::logwatch {
+
+Audit::Audit(const std::vector<std::string>& files) {
+  for (const std::string& path : files) {
+    files_.push_back({path == "-" ? "standard input" : detail::printable(path)});
+  }
+}
+
+void Audit::take(std::uint64_t input, const Tally& tally) {
+  if (files_.empty()) return;
+  File& file = files_.at(input);
+  file.lines += tally.lines;
+  file.unparsed += tally.unparsed;
+  file.readable = file.readable || tally.readable != 0;
+  file.ended = tally.lines == 0;
+}
+
+std::string Audit::place_of(std::uint64_t line) const {
+  std::uint64_t within = line;
+  for (const File& file : files_) {
+    if (within <= file.lines) {
+      return within == line ? fmt::format("line {} of {}", line, file.name)
+                            : fmt::format("line {} (line {} of {})", line, within, file.name);
+    }
+    within -= file.lines;
+  }
+  return fmt::format("line {}", line);
+}
+
+std::vector<std::string> Audit::notes(const Summary& summary) const {
+  std::vector<std::string> notes;
+  for (const File& file : files_) {
+    if (file.ended && file.lines == 0) notes.push_back(file.name + " is empty");
+  }
+  if (summary.unparsed != 0) {
+    const std::string place = place_of(summary.first_unparsed);
+    notes.push_back(summary.unparsed == 1
+                        ? "1 line could not be parsed: " + place
+                        : fmt::format("{} lines could not be parsed; the first is {}",
+                                      summary.unparsed, place));
+  }
+  if (summary.counters.forgotten != 0) {
+    notes.push_back(
+        fmt::format("{} hosts, users or suspects were forgotten at the limit of {}, so break-ins "
+                    "may be missing",
+                    summary.counters.forgotten, most_keys));
+  }
+  return notes;
+}
+
+void Audit::check() const {
+  const bool any_readable =
+      std::any_of(files_.begin(), files_.end(), [](const File& file) { return file.readable; });
+  for (const File& file : files_) {
+    const bool had_its_chance = file.unparsed != 0 || (file.ended && !any_readable);
+    if (file.readable || !had_its_chance) continue;
+    throw std::runtime_error(file.name +
+                             " has no line that starts with a timestamp such as 'Jun  8 10:44:36' "
+                             "or '2026-06-08T10:44:36Z'");
+  }
+}
+
+}  // namespace weir::logwatch

@@ -1,0 +1,40 @@
+// Keeps track of what could not be read in each input, so that silence never passes for safety.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "workloads/logwatch/detector.hpp"
+
+namespace weir::logwatch {
+
+class Audit {
+ public:
+  /// Without files the lines come from the network.
+  explicit Audit(const std::vector<std::string>& files);
+
+  /// A tally of no lines ends its file.
+  void take(std::uint64_t input, const Tally& tally);
+
+  /// What the user should know beside the summary, one line each.
+  std::vector<std::string> notes(const Summary& summary) const;
+
+  /// Throws std::runtime_error if a file had no readable line. An empty one passes beside others.
+  void check() const;
+
+ private:
+  struct File {
+    std::string name;
+    std::uint64_t lines = 0;
+    std::uint64_t unparsed = 0;
+    bool readable = false;
+    bool ended = false;
+  };
+
+  std::string place_of(std::uint64_t line) const;
+
+  std::vector<File> files_;
+};
+
+}  // namespace weir::logwatch

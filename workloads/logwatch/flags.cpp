@@ -1,0 +1,43 @@
+#include "runtime/plan/flags.hpp"
+
+#include <cmath>
+
+#include "runtime/io/socket.hpp"
+#include "workloads/logwatch/watch.hpp"
+
+namespace weir::logwatch {
+
+std::vector<detail::Flag> flags(Options& options) {
+  using namespace detail;
+  using Text = const std::string&;
+  static const std::vector<std::string> rules{"host", "sample"};
+  static const std::vector<std::string> formats{"table", "json"};
+  std::vector<Flag> all{
+      {"FILE...", "", "Logs, oldest first, plain or gzip; - is standard input",
+       [&](Text path) { options.files.push_back(path); }},
+      {"--follow", "", "Keep reading the last file as it grows and rotates, until Ctrl-C",
+       [&](Text) { options.follow = true; }},
+      {"--listen", "[HOST:]PORT", "Take syslog lines over TCP instead; on loopback without a HOST",
+       [&](Text address) {
+         parse_address(address);
+         options.listen = address;
+       }},
+      {"--rule", "host|sample",
+       "host (default): a host fails many times, then gets in; sample: IBM's LogWatch sample",
+       [&](Text name) { options.rule = static_cast<Rule>(parse_choice(name, rules)); }, rules},
+      {"--attempts", "N", "How many failures make a host suspect (default 5)",
+       [&](Text count) { options.thresholds.attempts = parse_count(count, 1, most_attempts); }},
+      {"--seconds", "S", "The time for those failures, and for the login after them (default 60)",
+       [&](Text seconds) {
+         options.thresholds.span =
+             std::llround(parse_number(seconds, 0.001, most_seconds) * second);
+       }},
+      {"--format", "table|json", "table (default), or one JSON object a line",
+       [&](Text name) { options.format = static_cast<Format>(parse_choice(name, formats)); },
+       formats},
+  };
+  for (Flag& flag : run_flags(options.run)) all.push_back(std::move(flag));
+  return all;
+}
+
+}  // namespace weir::logwatch

@@ -1,0 +1,46 @@
+#include "workloads/logwatch/report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "runtime/text.hpp"
+
+namespace weir::logwatch {
+
+using detail::json_quoted;
+using detail::printable;
+
+std::string describe(const BreakIn& break_in, Format format, bool first) {
+  if (format == Format::json) {
+    return fmt::format("{{\"line\": {}, \"time\": {}, \"host\": {}, \"user\": {}}}", break_in.line,
+                       json_quoted(break_in.time), json_quoted(break_in.host),
+                       json_quoted(break_in.user));
+  }
+  // Rows go out as they are found, so the widths cannot wait for the longest.
+  const auto row = [&](const std::string& line, const std::string& time, const std::string& host,
+                       const std::string& user) {
+    const std::size_t time_width = std::max<std::size_t>(break_in.time.size(), 15);
+    return fmt::format("{:>9}  {:{}}  {:24}  {}", line, time, time_width, host, user);
+  };
+  return (first ? row("line", "time", "host", "user") + "\n" : "") +
+         row(std::to_string(break_in.line), break_in.time, printable(break_in.host),
+             printable(break_in.user));
+}
+
+std::string describe(const Summary& summary, Format format) {
+  const Counters& counters = summary.counters;
+  if (format == Format::json) {
+    return fmt::format(
+        "{{\"summary\": {{\"lines\": {}, \"unparsed\": {}, \"failures\": {}, \"successes\": {}, "
+        "\"suspects\": {}, \"breakins\": {}}}}}",
+        summary.lines, summary.unparsed, counters.failures, counters.successes, counters.suspects,
+        summary.breakins);
+  }
+  return fmt::format(
+      "{}lines: {}, unparsed: {}, failures: {}, successes: {}, suspects: {}, break-ins: {}",
+      summary.breakins != 0 ? "\n" : "", summary.lines, summary.unparsed, counters.failures,
+      counters.successes, counters.suspects, summary.breakins);
+}
+
+}  // namespace weir::logwatch

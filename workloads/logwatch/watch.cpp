@@ -1,0 +1,114 @@
+#include "workloads/logwatch/watch.hpp"
+
+#include <cstdio>
+#include <stdexcept>
+
+#include "weir/graph.hpp"
+#include "weir/io.hpp"
+#include "workloads/logwatch/audit.hpp"
+#include "workloads/logwatch/parser.hpp"
+
+namespace weir::logwatch {
+namespace {
+
+struct Parsed {
+  std::uint64_t input;
+  Digest digest;
+};
+
+}  // namespace
+}  // namespace weir::logwatch
+
+template <>
+struct weir::Codec<weir::logwatch::Parsed> {
+  static void encode(const logwatch::Parsed& parsed, Encoder& out) {
+    out.write(parsed.input, parsed.digest.tally, parsed.digest.events, parsed.digest.names);
+  }
+  static logwatch::Parsed decode(Decoder& in) {
+    using namespace logwatch;
+    return {in.read<std::uint64_t>(),
+            {in.read<Tally>(), in.read<std::vector<Event>>(), in.read<std::string>()}};
+  }
+};
+
+namespace weir::logwatch {
+namespace {
+
+// What the source cuts is still too long for the parser, which counts it as unparsed.
+constexpr std::size_t longest_line_read = 2 * longest_line;
+// Few, so that a block is still in a cache when it is parsed.
+constexpr std::size_t blocks_in_a_ring = 4;
+constexpr std::size_t digests_in_a_ring = 16;
+
+void note(const std::string& text) { std::fprintf(stderr, "weir: %s\n", text.c_str()); }
+
+auto source_of_lines(const Options& options) {
+  if (!options.listen) {
+    return read_files(
+        options.files,
+        {.follow = options.follow, .longest_line = longest_line_read, .cut_long_lines = true});
+  }
+  return listen_tcp(*options.listen,
+                    {.longest_line = longest_line_read,
+                     .cut_long_lines = true,
+                     .on_listening = [](const std::string& at) { note("listening on " + at); }});
+}
+
+class ApplyRule {
+ public:
+  using Output = std::string;
+
+  explicit ApplyRule(const Options& options)
+      : detector_(options.rule, options.thresholds),
+        audit_(options.files),
+        format_(options.format) {}
+
+  void on_item(const Parsed& parsed, auto& emit) {
+    audit_.take(parsed.input, parsed.digest.tally);
+    for (const BreakIn& break_in : detector_.take(parsed.digest)) {
+      emit(describe(break_in, format_, std::exchange(first_, false)));
+    }
+  }
+
+  void on_end(auto& emit) {
+    audit_.check();
+    for (const std::string& text : audit_.notes(detector_.summary())) note(text);
+    emit(describe(detector_.summary(), format_));
+  }
+
+ private:
+  Detector detector_;
+  Audit audit_;
+  Format format_;
+  bool first_ = true;
+};
+
+}  // namespace
+
+void watch(const Options& options) {
+  if (options.files.empty() && !options.listen) {
+    throw std::invalid_argument("name a log file, - for standard input, or a port with --listen");
+  }
+  if (!options.files.empty() && options.listen) {
+    throw std::invalid_argument("give log files or --listen, not both");
+  }
+
+  const auto parse = [parser = Parser()](const Lines& lines) mutable {
+    return Parsed{lines.input(), parser.parse(lines.text())};
+  };
+  Graph graph;
+  graph.from("read", source_of_lines(options))
+      .buffer(blocks_in_a_ring)
+      .traffic(4)
+      .parallel("parse", map(parse))
+      .buffer(digests_in_a_ring)
+      .then("rule", ApplyRule(options))
+      .traffic(0.01)
+      .then("print", write_lines("-"));
+  graph.hint("read", {.load = 2});
+  graph.hint("parse", {.load = 5});
+  graph.hint("print", {.load = 0});
+  graph.run(options.run);
+}
+
+}  // namespace weir::logwatch
