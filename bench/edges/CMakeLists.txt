@@ -1,0 +1,6 @@
+weir_program(bench_edges SOURCES edges_bench.cpp LIBRARIES weir::contest weir::runtime)
+if(TARGET PkgConfig::mpi)
+  target_sources(bench_edges PRIVATE two_ranks.cpp)
+  target_link_libraries(bench_edges PRIVATE PkgConfig::mpi)
+  target_compile_definitions(bench_edges PRIVATE WEIR_HAS_MPI)
+endif()

@@ -39,7 +39,8 @@ int size_of(const MPI_Status& status) {
 
 // An ordinary send completes as soon as MPI has copied it, however far behind the receiver is. A
 // synchronous one completes only when the receiver asks for it, so a window of those is
-// back-pressure. An empty message ends the stream.
+// back-pressure. Messages match in order, so one in every few is enough, which saves most of the
+// acknowledgements. An empty message ends the stream.
 class MpiSender final : public LinkSender {
  public:
   explicit MpiSender(const Peer& peer) : peer_(peer) { requests_.fill(MPI_REQUEST_NULL); }
@@ -47,14 +48,17 @@ class MpiSender final : public LinkSender {
   bool try_send(Batch& batch) override {
     if (batch.size() > INT_MAX) throw std::runtime_error("an item of 2 GiB cannot cross ranks");
     if (requests_[next_] != MPI_REQUEST_NULL) return false;
-    Batch& held = batches_[next_];
-    held.swap(batch);
-    batch.clear();
+    const std::size_t slot = std::exchange(next_, (next_ + 1) % window);
+    const auto send = (slot + 1) % (window / 2) == 0 ? MPI_Issend : MPI_Isend;
     const std::lock_guard lock(peer_.turn);
-    MPI_Issend(held.data(), static_cast<int>(held.size()), MPI_BYTE, peer_.rank, peer_.tag,
-               peer_.world, &requests_[next_]);
-    next_ = (next_ + 1) % window;
-    ++on_their_way_;
+    send(batch.data(), static_cast<int>(batch.size()), MPI_BYTE, peer_.rank, peer_.tag, peer_.world,
+         &requests_[slot]);
+    // Usually MPI is done with the bytes at once, and the next batch can use the same warm memory.
+    if (!completed(requests_[slot])) {
+      batches_[slot].swap(batch);
+      ++on_their_way_;
+    }
+    batch.clear();
     return true;
   }
 
@@ -80,7 +84,7 @@ class MpiSender final : public LinkSender {
   }
 
  private:
-  static constexpr std::size_t window = 8;
+  static constexpr std::size_t window = 16;
 
   Peer peer_;
   std::array<Batch, window> batches_;
