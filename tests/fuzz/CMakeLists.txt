@@ -1,5 +1,6 @@
-weir_library(fuzz_targets cpu_list.cpp datasets.cpp log_lines.cpp)
-target_link_libraries(weir_fuzz_targets PRIVATE weir::logwatch weir::pinning weir::variance_formats)
+weir_library(fuzz_targets cpu_list.cpp datasets.cpp log_lines.cpp segment_header.cpp)
+target_link_libraries(weir_fuzz_targets PRIVATE
+                      weir::channel weir::logwatch weir::pinning weir::variance_formats)
 target_compile_options(weir_fuzz_targets PRIVATE -O1)
 
 weir_test(fuzz_replay SOURCES replay_test.cpp LIBRARIES weir::fuzz_targets)

@@ -11,6 +11,7 @@ void npy(std::string_view input);
 void table(std::string_view input);
 void log_lines(std::string_view input);
 void cpu_list(std::string_view input);
+void segment_header(std::string_view input);
 
 struct Target {
   std::string_view name;  ///< also that of its folder in seeds/
@@ -22,6 +23,7 @@ inline constexpr std::array targets{
     Target{"table", table},
     Target{"log_lines", log_lines},
     Target{"cpu_list", cpu_list},
+    Target{"segment_header", segment_header},
 };
 
 inline void require(bool holds, const char* property) {

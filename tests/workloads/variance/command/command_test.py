@@ -130,7 +130,7 @@ class Streams(VarianceTest):
         for variant in VARIANTS[::3]:
             command = [WEIR, "variance", "-", "--dtype", "float64", "--dataset-size", "2", *variant]
             with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                                  bufsize=0) as process:
+                                  stderr=subprocess.DEVNULL, bufsize=0) as process:
                 process.stdin.write(np.array([1.0, 5.0, 7.0]).tobytes())
                 self.assertTrue(select.select([process.stdout], [], [], 60)[0])
                 self.assertEqual(process.stdout.readline(), b"4\n")

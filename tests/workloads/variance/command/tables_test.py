@@ -118,8 +118,8 @@ class Ambiguity(VarianceTest):
         short = "a,b,c\n" + labelled(7, 3, 9)
         self.assert_refuses(short, "line 1", "--labels 1", "--labels none")
         self.assert_reads(short, ROWS, "--labels", 1, notes=[TITLE])
-        self.assert_refuses("id,2,3\n" + CLEAN, "line 1, column 1", "--header 1")
-        self.assert_reads("id,2,3\n" + CLEAN, ROWS, "--header", 1)
+        self.assert_refuses("x,2,3\n" + CLEAN, "line 1, column 1", "--header 1")
+        self.assert_reads("x,2,3\n" + CLEAN, ROWS, "--header", 1)
         self.assert_reads("0,1,2\n" + CLEAN, [[0, 1, 2], *ROWS], notes=["--header 1"])
         self.assert_reads("Date,a,b\n45000,1,2\n", [[45000, 1, 2]], notes=[TITLE, "'Date', was"])
         self.assert_reads("n,a,b,c\n" + labelled(1, 2, 3),

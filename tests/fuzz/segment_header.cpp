@@ -1,0 +1,46 @@
+#include "tests/fuzz/targets.hpp"
+
+#include <cstdint>
+#include <span>
+
+#include "weir/detail/segment_header.hpp"
+
+namespace weir::fuzz {
+namespace {
+
+using namespace detail;
+
+// By division, so that the check cannot share an overflow with the code under test.
+bool fits(std::uint64_t from, std::uint64_t to, std::uint64_t slots, std::uint64_t slot_size) {
+  return from <= to && (slot_size == 0 || slots <= (to - from) / slot_size);
+}
+
+void check_rings(const SegmentHeader& header, std::uint64_t file_size) {
+  const EdgeLayout edge = header.layout();
+  require(fits(segment_alignment, file_size, edge.bytes, 1), "the edge lies inside the file");
+  require(edge.items_offset >= sizeof(EdgeWords) &&
+              fits(edge.items_offset, edge.signals_offset, edge.slot_count, header.item_size) &&
+              fits(edge.signals_offset, edge.bytes, edge.signal_capacity, header.signal_size),
+          "the rings lie inside the edge, apart");
+  require(edge.items_offset % header.item_alignment == 0 &&
+              edge.signals_offset % header.signal_alignment == 0,
+          "the rings are aligned");
+  require(edge.threshold < edge.capacity && edge.capacity <= edge.slot_count,
+          "the capacity is above the threshold, and has its slots");
+}
+
+}  // namespace
+
+void segment_header(std::string_view input) {
+  for (const std::uint64_t file_size : {input.size(), std::size_t{1} << 20, SIZE_MAX / 2}) {
+    SegmentHeader header;
+    try {
+      header = parse_segment_header(std::as_bytes(std::span(input)), file_size, "fuzzed");
+    } catch (const ChannelError&) {
+      continue;
+    }
+    if (header.complete != 0) check_rings(header, file_size);
+  }
+}
+
+}  // namespace weir::fuzz
