@@ -1,0 +1,153 @@
+// The layers under the channel, one item per operation: the plain ring, and the three edges that
+// keep signals in their place. All spin, with a pause after a failed attempt.
+#include <fmt/core.h>
+
+#include "bench/channel/programme.hpp"
+#include "weir/detail/channel_end.hpp"
+#include "weir/detail/paper_edge.hpp"
+
+namespace weir::bench {
+namespace {
+
+using namespace detail;
+
+template <class Attempt>
+void spin(Attempt attempt) {
+  keep_trying<Retry::after_pause>(attempt);
+}
+
+template <class T>
+struct Ring {
+  explicit Ring(std::size_t capacity) : home({.capacity = capacity}) {}
+
+  HeapHome<T, NoSignal> home;
+  alignas(line_pair) RingSender<T> tx{home.edge.template data_ring<T>()};
+  alignas(line_pair) RingReceiver<T> rx{home.edge.template data_ring<T>()};
+};
+
+template <class T, std::size_t capacity>
+struct PlainRing {
+  using Item = T;
+
+  void push(const T& item) {
+    spin([&] { return ring.tx.try_emplace(item); });
+  }
+
+  T pop() {
+    spin([&] { return ring.rx.ready(); });
+    const T item = *ring.rx.slot();
+    ring.rx.pop();
+    return item;
+  }
+
+  Ring<T> ring{capacity};
+};
+
+struct PaperEdge {
+  explicit PaperEdge(std::size_t capacity)
+      : data(capacity), control(capacity), tx(data.tx, control.tx, capacity / 4) {}
+  bool try_flush() { return tx.try_flush(); }
+
+  Ring<Number> data;
+  Ring<ControlMessage<Number>> control;
+  alignas(line_pair) PaperSender<Number, Number> tx;
+  alignas(line_pair) PaperReceiver<Number, Number> rx{data.rx, control.rx};
+};
+
+struct TaggedEdge {
+  explicit TaggedEdge(std::size_t capacity) : ring(capacity) {}
+  static bool try_flush() { return true; }
+
+  Ring<Token> ring;
+  TaggedSender<Number> tx{ring.tx};
+  TaggedReceiver<Number> rx{ring.rx};
+};
+
+struct LibrarySender : EdgeSender<Number, Number> {
+  using EdgeSender::EdgeSender;
+
+  bool try_push(Number item) {
+    if (rarely(!can_emplace()) && !refresh(Effort::poll)) return false;
+    emplace(item);
+    return true;
+  }
+
+  bool try_signal(Number next) {
+    if (!can_signal()) return false;
+    signal(next);
+    return true;
+  }
+};
+
+struct LibraryReceiver : EdgeReceiver<Number, Number> {
+  using EdgeReceiver::EdgeReceiver;
+
+  bool try_receive(auto& on_item, auto& on_signal) {
+    if (rarely(!can_pop())) {
+      if (!refresh(Effort::poll)) return false;
+      if (const Number* next = signal()) {
+        on_signal(*next);
+        take_signal();
+        return true;
+      }
+    }
+    on_item(*ring().slot());
+    pop();
+    return true;
+  }
+};
+
+struct LibraryEdge {
+  explicit LibraryEdge(std::size_t capacity) : home({.capacity = capacity}) {}
+  static bool try_flush() { return true; }
+
+  HeapHome<Number, Number> home;
+  alignas(line_pair) LibrarySender tx{home.edge};
+  alignas(line_pair) LibraryReceiver rx{home.edge};
+};
+
+template <class Edge>
+class OverEdge final : public Trial {
+ public:
+  OverEdge(std::size_t capacity, Number period) : period_(period), edge_(capacity) {}
+
+  void send(Number first, Number last) override {
+    const Number period = period_;
+    for (Number i = first; i != last; ++i) {
+      if (signal_precedes(i, period)) spin([&] { return edge_.tx.try_signal(i); });
+      spin([&] { return edge_.tx.try_push(i); });
+    }
+    spin([&] { return edge_.try_flush(); });
+  }
+
+  Number receive(Number first, Number last) override {
+    Number error = 0;
+    const auto on_item = [&](Number item) { error |= item ^ first++; };
+    const auto on_signal = [&](Number next) { error |= next ^ first; };
+    while (first != last) spin([&] { return edge_.rx.try_receive(on_item, on_signal); });
+    return error;
+  }
+
+ private:
+  Number period_;
+  Edge edge_;
+};
+
+}  // namespace
+
+void enter_edges() {
+  for_each_shape([]<class Item, std::size_t capacity>() {
+    enter({fmt::format("plain ring/{} bytes, capacity {}", sizeof(Item), capacity)}, "ring",
+          Venue::two_cpus, trial<ItemByItem<PlainRing<Item, capacity>>>());
+  });
+  for (const std::size_t capacity : {std::size_t{64}, usual_capacity}) {
+    for (const Number period : signal_periods) {
+      const Event event{fmt::format("edges, capacity {}/a signal in {}", capacity, period)};
+      enter(event, "library", Venue::two_cpus, trial<OverEdge<LibraryEdge>>(capacity, period));
+      enter(event, "paper", Venue::two_cpus, trial<OverEdge<PaperEdge>>(capacity, period));
+      enter(event, "tagged", Venue::two_cpus, trial<OverEdge<TaggedEdge>>(capacity, period));
+    }
+  }
+}
+
+}  // namespace weir::bench

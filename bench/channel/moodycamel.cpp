@@ -1,0 +1,50 @@
+// moodycamel's ReaderWriterQueue, through the calls that never allocate. It holds one item less
+// than the capacity, since the next size would be twice as large.
+#include <readerwriterqueue/readerwriterqueue.h>
+
+#include "bench/channel/programme.hpp"
+
+namespace weir::bench {
+namespace {
+
+// The largest block is the whole ring: by default a large queue is a chain of small blocks.
+template <class T, std::size_t capacity, std::size_t block = capacity>
+struct Queue {
+  using Item = T;
+  bool try_push(const T& item) { return ring.try_enqueue(item); }
+  bool try_pop(T& item) { return ring.try_dequeue(item); }
+  moodycamel::ReaderWriterQueue<T, block> ring{capacity - 1};
+};
+
+template <class T, std::size_t capacity>
+using OneBlock = Queue<T, capacity>;
+
+template <class T, std::size_t capacity>
+struct Blocking {
+  using Item = T;
+
+  // Only its receiver can sleep.
+  void push(const T& item) {
+    while (!ring.try_enqueue(item)) detail::yield_cpu();
+  }
+
+  T pop() {
+    T item{};
+    ring.wait_dequeue(item);
+    return item;
+  }
+
+  moodycamel::BlockingReaderWriterQueue<T, capacity> ring{capacity - 1};
+};
+
+}  // namespace
+
+void enter_moodycamel() {
+  enter_spinning_peer<OneBlock>("moodycamel");
+  constexpr std::size_t capacity = 65'536;  // below this, the default is one block too
+  enter(push_and_pop(sizeof(Number), capacity), "moodycamel, default blocks", Venue::two_cpus,
+        trial<ItemByItem<Spinning<Queue<Number, capacity, 512>, Retry::after_pause>>>());
+  enter_on_one_cpu<Blocking>("moodycamel, blocking");
+}
+
+}  // namespace weir::bench

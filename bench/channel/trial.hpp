@@ -1,0 +1,170 @@
+// What the two ends of a queue do in one turn, and the loops that all queues share.
+//
+// A queue is anything with `void push(const Item&)` and `Item pop()`, both of which wait. Every
+// word of an item holds its number in the stream, and the receiver checks them all.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "weir/detail/ring.hpp"
+#include "weir/detail/tagged_edge.hpp"
+
+namespace weir::bench {
+
+/// An item's number. It is never 0, which atomic_queue keeps for an empty slot.
+using Number = std::uint64_t;
+
+class alignas(detail::line_pair) Trial {
+ public:
+  virtual ~Trial() = default;
+
+  /// Between processes: is called in each, after the fork.
+  virtual void claim(detail::Side /*side*/) {}
+  /// Sends the items from `first` up to `last`.
+  virtual void send(Number first, Number last) = 0;
+  /// Receives them. Returns 0 if all were right.
+  virtual Number receive(Number first, Number last) = 0;
+};
+
+template <std::size_t bytes>
+struct Block {
+  std::array<Number, bytes / sizeof(Number)> words;
+};
+
+template <class Item>
+Item item_for(Number number) {
+  if constexpr (std::is_same_v<Item, Number>) {
+    return number;
+  } else {
+    Item item;
+    item.words.fill(number);
+    return item;
+  }
+}
+
+inline Number error_in(Number item, Number number) { return item ^ number; }
+
+template <std::size_t bytes>
+Number error_in(const Block<bytes>& item, Number number) {
+  Number error = 0;
+  for (const Number word : item.words) error |= word ^ number;
+  return error;
+}
+
+inline void number_run(std::span<Number> run, Number first) {
+  for (Number& item : run) item = first++;
+}
+
+inline Number error_in_run(std::span<const Number> run, Number first) {
+  Number error = 0;
+  for (const Number item : run) error |= item ^ first++;
+  return error;
+}
+
+/// How a loop over a call that does not wait spends a failed attempt. Which is faster depends on
+/// the queue and the cores, so peers run with both.
+enum class Retry { at_once, after_pause };
+
+template <Retry retry, class Attempt>
+void keep_trying(Attempt attempt) {
+  while (!attempt()) {
+    if constexpr (retry == Retry::after_pause) detail::relax();
+  }
+}
+
+/// Gives `push` and `pop` to a queue that has `try_push(item)` and `try_pop(item&)`.
+template <class Queue, Retry retry>
+struct Spinning : Queue {
+  using Item = typename Queue::Item;
+
+  void push(const Item& item) {
+    keep_trying<retry>([&] { return this->try_push(item); });
+  }
+
+  Item pop() {
+    Item item;
+    keep_trying<retry>([&] { return this->try_pop(item); });
+    return item;
+  }
+};
+
+template <class Queue>
+class ItemByItem final : public Trial {
+ public:
+  void claim(detail::Side side) override {
+    if constexpr (requires { queue_.claim(side); }) queue_.claim(side);
+  }
+
+  void send(Number first, Number last) override {
+    for (Number i = first; i != last; ++i) queue_.push(item_for<typename Queue::Item>(i));
+  }
+
+  Number receive(Number first, Number last) override {
+    Number error = 0;
+    for (Number i = first; i != last; ++i) error |= error_in(queue_.pop(), i);
+    return error;
+  }
+
+ private:
+  alignas(detail::line_pair) Queue queue_;
+};
+
+/// The receiver asks, and the sender echoes: one item is in flight at a time.
+template <class Queue>
+class RoundTrip final : public Trial {
+ public:
+  void send(Number first, Number last) override {
+    for (Number i = first; i != last; ++i) back_.push(there_.pop());
+  }
+
+  Number receive(Number first, Number last) override {
+    Number error = 0;
+    for (Number i = first; i != last; ++i) {
+      there_.push(item_for<typename Queue::Item>(i));
+      error |= error_in(back_.pop(), i);
+    }
+    return error;
+  }
+
+ private:
+  alignas(detail::line_pair) Queue there_;
+  alignas(detail::line_pair) Queue back_;
+};
+
+/// A signal goes before each item whose number is a multiple of `period`, a power of two.
+inline bool signal_precedes(Number number, Number period) { return (number & (period - 1)) == 0; }
+
+using Token = detail::Tagged<Number>;
+
+/// Signals on a queue that has none: a tag beside each item.
+template <class Queue>
+class WithTags final : public Trial {
+ public:
+  explicit WithTags(Number period) : period_(period) {}
+
+  void send(Number first, Number last) override {
+    const Number period = period_;
+    for (Number i = first; i != last; ++i) {
+      if (signal_precedes(i, period)) queue_.push(Token{i, 0});
+      queue_.push(Token{Token::item, i});
+    }
+  }
+
+  Number receive(Number first, Number last) override {
+    Number error = 0;
+    while (first != last) {
+      const Token token = queue_.pop();
+      error |= token.tag == Token::item ? token.value ^ first++ : token.tag ^ first;
+    }
+    return error;
+  }
+
+ private:
+  Number period_;
+  alignas(detail::line_pair) Queue queue_;
+};
+
+}  // namespace weir::bench

@@ -1,0 +1,24 @@
+// Runs a trial's two ends on pinned threads or in pinned processes, and times them.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "bench/channel/programme.hpp"
+#include "bench/harness/contest.hpp"
+
+namespace weir::bench {
+
+struct Cpus {
+  unsigned sender = 0;
+  unsigned receiver = 0;
+};
+
+using Turn = std::function<Lap(std::uint64_t items)>;
+
+/// Every turn has a new queue, since its place in memory can change its speed. The clock starts
+/// after a quarter as many items again have warmed it up.
+Turn on_threads(const MakeTrial& make, Cpus cpus);
+Turn on_processes(const MakeTrial& make, Cpus cpus);
+
+}  // namespace weir::bench

@@ -1,0 +1,129 @@
+// weir's channel, with default options and through its public calls.
+#include <tuple>
+
+#include "bench/channel/programme.hpp"
+#include "weir/shared_channel.hpp"
+
+namespace weir::bench {
+namespace {
+
+template <class T, std::size_t capacity, class S = NoSignal>
+struct Threads {
+  Threads() { std::tie(tx, rx) = make_channel<T, S>({.capacity = capacity}); }
+  void claim(detail::Side /*side*/) {}
+
+  Sender<T, S> tx;
+  Receiver<T, S> rx;
+};
+
+template <class T, std::size_t capacity>
+struct Processes {
+  void claim(detail::Side side) {
+    if (side == detail::Side::sender) {
+      tx = channel.claim_sender();
+    } else {
+      rx = channel.claim_receiver();
+    }
+  }
+
+  InheritedChannel<T> channel{{.capacity = capacity}};
+  Sender<T> tx;
+  Receiver<T> rx;
+};
+
+template <class T, class Ends>
+struct PushAndPop : Ends {
+  using Item = T;
+  void push(const T& item) { this->tx.push(item); }
+  T pop() { return this->rx.pop().value(); }
+};
+
+template <class T, std::size_t capacity>
+using Channel = PushAndPop<T, Threads<T, capacity>>;
+
+template <class Ends>
+class InBulk final : public Trial {
+ public:
+  void claim(detail::Side side) override { ends_.claim(side); }
+
+  void send(Number first, Number last) override {
+    const Number batch = batch_for(ends_.tx.capacity());
+    while (first != last) {
+      const std::span<Number> room = ends_.tx.reserve(std::min(batch, last - first));
+      if (room.empty()) return;
+      number_run(room, first);
+      ends_.tx.commit(room.size());
+      first += room.size();
+    }
+  }
+
+  Number receive(Number first, Number last) override {
+    Number error = 0;
+    const auto on_items = [&](std::span<Number> items) {
+      error |= error_in_run(items, first);
+      first += items.size();
+    };
+    while (first != last && ends_.rx.receive(on_items)) {
+    }
+    return error | (last - first);
+  }
+
+ private:
+  Ends ends_;
+};
+
+// A period of 0 sends no signals, which shows what they cost.
+class WithSignals final : public Trial {
+ public:
+  explicit WithSignals(Number period) : period_(period) {}
+
+  void send(Number first, Number last) override {
+    const Number period = period_;
+    for (Number i = first; i != last; ++i) {
+      if (signal_precedes(i, period)) ends_.tx.signal(i);
+      ends_.tx.push(i);
+    }
+  }
+
+  Number receive(Number first, Number last) override {
+    Number error = 0;
+    const auto on_items = [&](std::span<Number> items) {
+      error |= error_in_run(items, first);
+      first += items.size();
+    };
+    const auto on_signal = [&](Number next) { error |= next ^ first; };
+    while (first != last && ends_.rx.receive(on_items, on_signal)) {
+    }
+    return error | (last - first);
+  }
+
+ private:
+  Number period_;
+  Threads<Number, usual_capacity, Number> ends_;
+};
+
+}  // namespace
+
+void enter_weir() {
+  enter_item_by_item<Channel>("weir");
+  for_each_capacity([]<std::size_t capacity>() {
+    const MakeTrial threads = trial<InBulk<Threads<Number, capacity>>>();
+    enter(in_bulk(capacity), "weir", Venue::two_cpus, threads);
+    enter(in_bulk_between_processes(capacity), "weir", Venue::two_processes,
+          trial<InBulk<Processes<Number, capacity>>>());
+    enter(in_bulk_between_processes(capacity), "weir, threads", Venue::two_cpus, threads);
+  });
+  for_each_shape([]<class Item, std::size_t capacity>() {
+    const Event event = between_processes(sizeof(Item), capacity);
+    enter(event, "weir", Venue::two_processes,
+          trial<ItemByItem<PushAndPop<Item, Processes<Item, capacity>>>>());
+    enter(event, "weir, threads", Venue::two_cpus, trial<ItemByItem<Channel<Item, capacity>>>());
+  });
+  for (const Number period : signal_periods) {
+    enter(with_signals(period), "weir", Venue::two_cpus, trial<WithSignals>(period));
+    enter(with_signals(period), "weir, no signals", Venue::two_cpus, trial<WithSignals>(Number{0}));
+  }
+  enter_on_one_cpu<Channel>("weir");
+}
+
+}  // namespace weir::bench
