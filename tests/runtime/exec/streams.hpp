@@ -2,6 +2,8 @@
 // the last.
 #pragma once
 
+#include <doctest/doctest.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -82,7 +84,7 @@ std::string through(const std::string& script, Op op) {
 
 /// The message of what `run` throws, or nothing.
 template <class Error, class Run>
-std::string failure_of(Run run) {
+doctest::String failure_of(Run run) {
   try {
     run();
   } catch (const Error& error) {
