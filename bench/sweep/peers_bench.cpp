@@ -4,7 +4,6 @@
 // loops in place of an executor, and no queues from v and w to x.
 #include <fmt/core.h>
 
-#include <atomic>
 #include <memory>
 #include <optional>
 
@@ -18,32 +17,29 @@ namespace {
 
 using namespace variance;
 
-static_assert(paper_dataset_size <= block_size, "a dataset must give a single Partial");
+static_assert(paper_dataset_size <= block_size, "u filters a whole dataset at once");
 
 // v or w.
 struct Receiver {
   void operator()(const Token& token) {
-    if (token.tag == Token::item) {
-      sums.take_value(token.value);
-    } else {
-      sums.take_mark(token.tag - 1);
-      partials[finished++ % partials.size()] = sums.partial();
-      sums.drop_partial();
-    }
+    token.tag == Token::item ? sums.take_value(token.value) : sums.take_mark(token.tag - 1);
+    finish_if_complete();
   }
 
   void operator()(Tokens tokens) {
     while (!tokens.empty()) {
-      std::size_t count = 1;
-      if (tokens.front().tag == Token::item) {
-        const std::span<double> room = sums.room();
-        count = untag(tokens.first(std::min(tokens.size(), room.size())), room.data());
-        sums.commit(count);
-      } else {
-        (*this)(tokens.front());
-      }
+      const std::span<double> room = sums.room();
+      const Tokens run = tokens.first(std::min(tokens.size(), room.size()));
+      std::size_t count = untag(run, room.data());
+      sums.commit(count);
+      if (count < run.size()) sums.take_mark(run[count++].tag - 1);
+      finish_if_complete();
       tokens = tokens.subspan(count);
     }
+  }
+
+  void finish_if_complete() {
+    if (sums.is_complete()) sums.finish_block(partials[finished++ % partials.size()]);
   }
 
   BlockSums sums;
@@ -78,12 +74,13 @@ Lap run_on(const Pool& pool, const std::vector<unsigned>& cpus, std::uint64_t da
     Receiver v{{shifted_sum, false}};
     Receiver w{{shifted_squares, false}};
     Combiner x(0);
-    for (std::uint64_t done = 0; done < datasets;) {
+    for (std::uint64_t joined = 0, done = 0; done < datasets;) {
       to_v->drain(v);
       to_w->drain(w);
-      for (; done < std::min(v.finished, w.finished); ++done) {
-        const std::size_t at = done % v.partials.size();
-        variances[done] = *x.add(v.partials[at], w.partials[at]);
+      for (; joined < std::min(v.finished, w.finished); ++joined) {
+        const std::size_t at = joined % v.partials.size();
+        if (const auto variance = x.add(v.partials[at], w.partials[at]))
+          variances[done++] = *variance;
       }
     }
   };

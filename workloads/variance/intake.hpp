@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <span>
 #include <utility>
 
@@ -17,9 +16,9 @@ namespace weir::variance {
 /// At most `block_size` values, not yet filtered, and the mark that follows them, if any.
 struct Batch {
   std::span<const double> values;
-  std::optional<Mark> mark;
+  Mark mark = no_mark;
 
-  bool empty() const { return values.empty() && !mark; }
+  bool empty() const { return values.empty() && mark == no_mark; }
 };
 
 /// Cuts a source's pieces into batches, and decides which marks the receivers need.
@@ -29,41 +28,54 @@ class Intake {
   Intake(std::function<std::unique_ptr<Datasets>()> open, bool receivers_count)
       : open_(std::move(open)), receivers_count_(receivers_count) {}
 
-  /// The next batch, valid until the next call. If there is none, `pause` says why.
-  std::optional<Batch> next() {
-    if (!in_piece_) {
-      if (!source_) source_ = open_();
-      piece_ = source_->next();
-      if (piece_.kind != Piece::Kind::values) return std::nullopt;
-      in_piece_ = true;
-    }
-    const std::uint64_t after_piece = length_ + piece_.values.size();
-    const bool as_expected = piece_.ends_dataset && after_piece == expected_;
+  /// Gives the next batch, whose values are valid until the next call. If there is none, the
+  /// source has `ended`, or waits for its `descriptor`.
+  bool next(Batch& batch) {
+    if (rest_.empty() && !ends_dataset_ && !fetch()) return false;
+    const std::uint64_t after_piece = length_ + rest_.size();
+    const bool as_expected = ends_dataset_ && after_piece == expected_;
     if (after_piece >= expected_ && !as_expected) {
       expected_ = stop_counting;
-      return Batch{{}, stop_counting};
+      batch = {{}, stop_counting};
+      return true;
     }
 
-    Batch batch{piece_.values.first(std::min(piece_.values.size(), block_size)), std::nullopt};
-    piece_.values = piece_.values.subspan(batch.values.size());
-    length_ += batch.values.size();
-    in_piece_ = !piece_.values.empty();
-    if (!in_piece_ && piece_.ends_dataset) {
+    const std::size_t count = std::min(rest_.size(), block_size);
+    batch = {rest_.first(count), no_mark};
+    rest_ = rest_.subspan(count);
+    length_ += count;
+    if (rest_.empty() && std::exchange(ends_dataset_, false)) {
       if (!as_expected) batch.mark = length_;
       expected_ = receivers_count_ && length_ > 0 ? length_ : stop_counting;
       length_ = 0;
     }
-    return batch;
+    return true;
   }
 
-  const Piece& pause() const { return piece_; }
+  bool ended() const { return ended_; }
+  int descriptor() const { return descriptor_; }
 
  private:
+  bool fetch() {
+    if (!source_) source_ = open_();
+    const Piece piece = source_->next();
+    if (piece.kind != Piece::Kind::values) {
+      ended_ = piece.kind == Piece::Kind::end;
+      descriptor_ = piece.descriptor;
+      return false;
+    }
+    rest_ = {piece.values.data(), piece.values.size()};
+    ends_dataset_ = piece.ends_dataset;
+    return true;
+  }
+
   std::function<std::unique_ptr<Datasets>()> open_;
   std::unique_ptr<Datasets> source_;
   bool receivers_count_;
-  Piece piece_;
-  bool in_piece_ = false;
+  std::span<const double> rest_;  // of the latest piece
+  bool ends_dataset_ = false;
+  bool ended_ = false;
+  int descriptor_ = -1;
   std::uint64_t length_ = 0;  // of the current dataset so far
   Mark expected_ = stop_counting;
 };

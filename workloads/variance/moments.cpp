@@ -1,8 +1,6 @@
 #include "workloads/variance/moments.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 #include <utility>
 
 namespace weir::variance {
@@ -18,37 +16,6 @@ void merge_blocks(Moments& moments, std::span<const double> values, double cut) 
 }
 
 }  // namespace
-
-Moments::Moments(std::uint64_t count, double shift, ShiftedSums sums)
-    : count_(count),
-      shift_(shift),
-      offset_(sums.sum / static_cast<Wide>(count)),
-      spread_(sums.squares - sums.sum * offset_) {}
-
-Moments Moments::of_zeros(std::uint64_t count) {
-  Moments zeros;
-  zeros.count_ = count;
-  return zeros;
-}
-
-void Moments::merge(const Moments& next) {
-  if (next.count_ == 0) return;
-  if (count_ == 0) {
-    *this = next;
-    return;
-  }
-  const Wide gap = (Wide{next.shift_} - shift_) + (next.offset_ - offset_);
-  const Wide step = gap * static_cast<Wide>(next.count_) / static_cast<Wide>(count_ + next.count_);
-  spread_ += next.spread_ + gap * step * static_cast<Wide>(count_);
-  offset_ += step;
-  count_ += next.count_;
-}
-
-double Moments::variance(std::uint64_t ddof) const {
-  if (count_ <= ddof || std::isnan(spread_)) return std::numeric_limits<double>::quiet_NaN();
-  // Squares that underflowed can leave the spread a hair below zero.
-  return spread_ > 0 ? static_cast<double>(spread_ / static_cast<Wide>(count_ - ddof)) : 0;
-}
 
 Moments moments_of(std::span<const double> values, double cut) {
   Moments moments;

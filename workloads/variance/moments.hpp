@@ -8,8 +8,10 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 
 #include "workloads/variance/kernels.hpp"
@@ -44,6 +46,41 @@ class Moments {
   Wide offset_ = 0;
   Wide spread_ = 0;  // the sum of squared distances from the mean
 };
+
+inline Moments::Moments(std::uint64_t count, double shift, ShiftedSums sums)
+    : count_(count),
+      shift_(shift),
+      offset_(sums.sum / static_cast<Wide>(count)),
+      spread_(sums.squares - sums.sum * offset_) {}
+
+inline Moments Moments::of_zeros(std::uint64_t count) {
+  Moments zeros;
+  zeros.count_ = count;
+  return zeros;
+}
+
+inline void Moments::merge(const Moments& next) {
+  if (next.count_ == 0) return;
+  if (count_ == 0) {
+    // Member by member: a copy of the whole would stall on the narrower stores that made it.
+    count_ = next.count_;
+    shift_ = next.shift_;
+    offset_ = next.offset_;
+    spread_ = next.spread_;
+    return;
+  }
+  const Wide gap = (Wide{next.shift_} - shift_) + (next.offset_ - offset_);
+  const Wide step = gap * static_cast<Wide>(next.count_) / static_cast<Wide>(count_ + next.count_);
+  spread_ += next.spread_ + gap * step * static_cast<Wide>(count_);
+  offset_ += step;
+  count_ += next.count_;
+}
+
+inline double Moments::variance(std::uint64_t ddof) const {
+  if (count_ <= ddof || std::isnan(spread_)) return std::numeric_limits<double>::quiet_NaN();
+  // Squares that underflowed can leave the spread a hair below zero.
+  return spread_ > 0 ? static_cast<double>(spread_ / static_cast<Wide>(count_ - ddof)) : 0;
+}
 
 /// The fused loop over a dataset, with magnitudes under `cut` taken as zero.
 ///

@@ -32,40 +32,33 @@ class Splitter {
   template <class... Slots>
   Step operator()(Context& context, Output<Slots>&... outputs) {
     if (!sender_) sender_ = std::make_unique<typename Link::Sender>(outputs..., threshold_);
-    for (int move = 0; move < moves_in_a_step; ++move) {
-      if (!sender_->is_loaded() && !load()) {
-        const Step step = move > 0 ? Step::progressed : pause(context);
-        if (step == Step::finished && bytes_sent_ != nullptr) *bytes_sent_ = (bytes(outputs) + ...);
-        return step;
-      }
-      if (sender_->is_loaded() && !sender_->send()) {
-        return move > 0 ? Step::progressed : Step::blocked;
-      }
+    int moves = 0;
+    while (moves < moves_in_a_step && (sender_->is_idle() ? load() : sender_->send())) ++moves;
+    if (moves > 0) return Step::progressed;
+    if (!sender_->is_idle() || !sender_->flush()) return Step::blocked;
+
+    if (fault_) std::rethrow_exception(fault_);
+    if (intake_.ended()) {
+      if (bytes_sent_ != nullptr) *bytes_sent_ = (bytes(outputs) + ...);
+      return Step::finished;
     }
-    return Step::progressed;
+    if (intake_.descriptor() < 0) return Step::progressed;
+    context.wake_when_readable(intake_.descriptor());
+    return Step::starved;
   }
 
  private:
   bool load() {
     if (fault_) return false;
     try {
-      const std::optional<Batch> batch = intake_.next();
-      if (batch) sender_->load(*batch);
-      return batch.has_value();
+      Batch batch;
+      if (!intake_.next(batch)) return false;
+      sender_->load(batch);
+      return true;
     } catch (...) {
       fault_ = std::current_exception();  // the datasets before it must get through first
       return false;
     }
-  }
-
-  Step pause(Context& context) {
-    if (!sender_->flush()) return Step::blocked;
-    if (fault_) std::rethrow_exception(fault_);
-    const Piece& reason = intake_.pause();
-    if (reason.kind == Piece::Kind::end) return Step::finished;
-    if (reason.descriptor < 0) return Step::progressed;
-    context.wake_when_readable(reason.descriptor);
-    return Step::starved;
   }
 
   template <class Slot>
@@ -93,9 +86,13 @@ class Summer {
       receiver_.emplace(inputs...);
     }
     for (int move = 0; move < moves_in_a_step; ++move) {
-      if (sums_->has_partial()) {
-        if (!output.try_push(sums_->partial())) return move > 0 ? Step::progressed : Step::blocked;
-        sums_->drop_partial();
+      if (sums_->is_complete()) {
+        const std::span<Partial> room = output.room();
+        if (room.empty()) return move > 0 ? Step::progressed : Step::blocked;
+        sums_->finish_block(room.front());
+        output.commit(1);
+      } else if (move > 0 && !receiver_->has_more()) {
+        break;  // asking now would mostly be in vain, and keep the worker's other nodes waiting
       } else if (!receiver_->receive(*sums_)) {
         return move > 0 ? Step::progressed : receiver_->ended() ? Step::finished : Step::starved;
       }
@@ -119,16 +116,7 @@ class Joiner {
   Step operator()(Context& context, Input<Partial>& sums, Input<Partial>& squares) {
     if (!results_) results_ = open_();
     const bool was_held = held_;
-    bool progressed = false;
-    if (!held_) {
-      progressed = from_v_.drain(sums);
-      progressed |= from_w_.drain(squares);
-      for (; from_v_.has_next() && from_w_.has_next(); from_v_.pop(), from_w_.pop()) {
-        if (const auto variance = combiner_.add(from_v_.next(), from_w_.next())) {
-          results_->put(*variance);
-        }
-      }
-    }
+    const bool progressed = !held_ && join(sums, squares);
     const bool ending = from_v_.ended && from_w_.ended;
     held_ = !results_->settle(context, ending);
     if (ending && !held_) return Step::finished;
@@ -138,28 +126,53 @@ class Joiner {
 
  private:
   // x never waits on one input alone, since the paper's receivers may be a threshold apart. What
-  // queues here is bounded, because u is never more than a ring ahead of either.
+  // queues here is bounded, because u is never more than its rings ahead of either.
   struct Side {
-    bool drain(Input<Partial>& input) {
-      if (ended) return false;
-      const std::span<Partial> run = input.items();
+    void set_aside(Input<Partial>& input, std::span<const Partial> run) {
       queue.insert(queue.end(), run.begin(), run.end());
       input.take(run.size());
+    }
+
+    void check_end(Input<Partial>& input) {
       try {
-        ended = run.empty() && input.ended();
+        ended = ended || input.ended();
       } catch (const detail::UpstreamFailed&) {
         ended = true;  // the other side may still hold the rest of a good dataset
       }
-      return ended || !run.empty();
     }
-
-    bool has_next() const { return !queue.empty(); }
-    const Partial& next() const { return queue.front(); }
-    void pop() { queue.pop_front(); }
 
     std::deque<Partial> queue;
     bool ended = false;
   };
+
+  bool join(Input<Partial>& sums, Input<Partial>& squares) {
+    const std::span<const Partial> from_v = sums.items();
+    const std::span<const Partial> from_w = squares.items();
+    const std::size_t pairs = std::min(from_v.size(), from_w.size());
+    if (pairs > 0 && from_v_.queue.empty() && from_w_.queue.empty()) {
+      for (std::size_t i = 0; i < pairs; ++i) combine(from_v[i], from_w[i]);
+      sums.take(pairs);
+      squares.take(pairs);
+      return true;
+    }
+    if (from_v.empty() && from_w.empty()) {
+      from_v_.check_end(sums);
+      from_w_.check_end(squares);
+      return false;
+    }
+    from_v_.set_aside(sums, from_v);
+    from_w_.set_aside(squares, from_w);
+    for (; !from_v_.queue.empty() && !from_w_.queue.empty(); from_w_.queue.pop_front()) {
+      combine(from_v_.queue.front(), from_w_.queue.front());
+      from_v_.queue.pop_front();
+    }
+    return true;
+  }
+
+  void combine(const Partial& sum, const Partial& squares) {
+    if (const std::optional<double> variance = combiner_.add(sum, squares))
+      results_->put(*variance);
+  }
 
   std::function<std::unique_ptr<Variances>()> open_;
   std::unique_ptr<Variances> results_;

@@ -32,8 +32,8 @@ struct Paper {
         : to_v_{credited(to_v, v_control, threshold), to_v},
           to_w_{credited(to_w, w_control, threshold), to_w} {}
 
+    bool is_idle() const { return rest_.empty(); }
     void load(const Batch& batch) { rest_ = batch; }
-    bool is_loaded() const { return !rest_.empty(); }
 
     /// Sends what there is room for, and says whether there was any.
     bool send() {
@@ -46,9 +46,9 @@ struct Paper {
         ++done;
       }
       rest_.values = rest_.values.subspan(done);
-      if (done == before && rest_.mark &&
-          to_both([&](End& end) { return end.try_signal(*rest_.mark); })) {
-        rest_.mark.reset();
+      if (done == before && rest_.mark != no_mark &&
+          to_both([&](End& end) { return end.try_signal(rest_.mark); })) {
+        rest_.mark = no_mark;
         return true;
       }
       return done > 0 || v_has_it_ != v_had_it;
@@ -104,7 +104,7 @@ struct Paper {
     Receiver(Input<double>& data, Input<Control>& control)
         : end_(detail::ring_of(data), detail::ring_of(control)), inputs_(data, control) {}
 
-    /// Moves what has come into `sums`, until that has a Partial. Says whether anything came.
+    /// Moves what has come into `sums`, at most a block. Says whether anything came.
     bool receive(BlockSums& sums) {
       const auto on_item = [&](double value) { sums.take_value(value); };
       const auto on_signal = [&](Mark mark) { sums.take_mark(mark); };
@@ -113,9 +113,12 @@ struct Paper {
           [](auto&... each) { return (detail::PortAccess::edge(each).peer_closed() && ...); },
           inputs_);
       bool any = false;
-      while (!sums.has_partial() && end_.try_receive(on_item, on_signal)) any = true;
+      while (!sums.is_complete() && end_.try_receive(on_item, on_signal)) any = true;
       return any;
     }
+
+    /// `receive` takes all that there is.
+    bool has_more() const { return false; }
 
     /// After a `receive` that found nothing. A stop may leave items that never get their credit,
     /// so the last edge, which has the marks, decides.

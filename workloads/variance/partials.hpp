@@ -8,7 +8,6 @@
 #include <limits>
 #include <optional>
 #include <span>
-#include <utility>
 
 #include "workloads/variance/moments.hpp"
 
@@ -21,81 +20,68 @@ using Mark = std::uint64_t;
 /// the current one may be longer, and will end with a mark of its own.
 inline constexpr Mark stop_counting = std::numeric_limits<Mark>::max();
 
+/// Stands where there is no mark.
+inline constexpr Mark no_mark = stop_counting - 1;
+
 /// What v or w makes of one block.
 struct Partial {
-  Wide sum = 0;
-  double shift = 0;
-  std::uint64_t count = 0;  ///< of the values in the block, which may be none
-  Mark length = 0;          ///< of the dataset, if the block is its last
-  bool is_last = false;
+  Wide sum;
+  double shift;
+  std::uint64_t count;  ///< of the values in the block, which may be none
+  Mark length;          ///< of the dataset if the block is its last, or else `no_mark`
 };
 
-/// v or w: gathers values into blocks, and sums each into a Partial for x. While it has a Partial,
-/// it must be given nothing more.
+/// v or w: gathers values into blocks, and sums each into a Partial for x. Once a block is
+/// complete, it must be given nothing more until `finish_block`.
 class BlockSums {
  public:
   using Sum = Wide (*)(std::span<const double>);
 
   BlockSums(Sum sum, bool counts) : sum_(sum), counts_(counts) {}
 
-  /// Where the next values go: at least one slot. Call it only once there is a value, since a full
-  /// block waits to learn whether it is its dataset's last, and this makes a Partial of it.
-  std::span<double> room() {
-    if (held_ == block_size) close_block();
-    return {block_.data() + held_, std::min<std::uint64_t>(block_size - held_, to_come_)};
-  }
+  /// Where the next values go: at least one slot.
+  std::span<double> room() { return {block_.data() + held_, limit_ - held_}; }
 
   /// The first `count` slots of `room` are values now.
-  void commit(std::size_t count) {
-    held_ += count;
-    to_come_ -= count;
-    if (to_come_ == 0) close_dataset(expected_);
-  }
+  void commit(std::size_t count) { held_ += count; }
 
-  void take_value(double value) {
-    room().front() = value;
-    commit(1);
-  }
+  void take_value(double value) { block_[held_++] = value; }
 
   void take_mark(Mark mark) {
     if (mark == stop_counting) {
-      to_come_ = stop_counting;
+      expect(stop_counting);
     } else {
-      close_dataset(mark);
+      length_ = mark;
+      to_come_ = limit_ = held_;
     }
   }
 
-  bool has_partial() const { return first_ != last_; }
-  const Partial& partial() const { return partials_[first_ % partials_.size()]; }
-  void drop_partial() { ++first_; }
+  bool is_complete() const { return held_ == limit_; }
+
+  /// Writes in place, since a copy would stall on the stores that made it.
+  void finish_block(Partial& partial) {
+    const bool is_last = held_ == to_come_;
+    partial.sum = held_ > 0 ? sum_({block_.data(), held_}) : 0;
+    partial.shift = held_ > 0 ? block_.front() : 0;
+    partial.count = held_;
+    partial.length = is_last ? length_ : no_mark;
+    expect(!is_last ? to_come_ - held_ : counts_ && length_ > 0 ? length_ : stop_counting);
+    held_ = 0;
+  }
 
  private:
-  Partial& close_block() {
-    Partial& partial = partials_[last_++ % partials_.size()] = {.count = held_};
-    if (held_ > 0) {
-      partial.sum = sum_({block_.data(), std::exchange(held_, 0)});
-      partial.shift = block_.front();
-    }
-    return partial;
-  }
-
-  void close_dataset(Mark length) {
-    Partial& partial = close_block();
-    partial.length = length;
-    partial.is_last = true;
-    expected_ = length;
-    to_come_ = counts_ && length > 0 ? length : stop_counting;
+  void expect(std::uint64_t values) {
+    to_come_ = values;
+    limit_ = std::min<std::uint64_t>(values, block_size);
   }
 
   alignas(64) std::array<double, block_size> block_;
-  std::array<Partial, 2> partials_;  // one run may end both a full block and its dataset
-  std::size_t first_ = 0;
-  std::size_t last_ = 0;
   Sum sum_;
   bool counts_;
   std::size_t held_ = 0;
-  Mark expected_ = 0;
-  std::uint64_t to_come_ = stop_counting;  // before the dataset ends unmarked
+  std::size_t limit_ = block_size;
+  std::uint64_t to_come_ = stop_counting;  // from the start of this block to the dataset's end
+  Mark length_ = 0;                        // of the latest dataset that had a mark
 };
 
 /// x: joins v's and w's view of each block.
@@ -106,9 +92,11 @@ class Combiner {
   /// Returns the dataset's variance with its last block.
   std::optional<double> add(const Partial& sum, const Partial& squares) {
     if (sum.count > 0) moments_.merge({sum.count, sum.shift, {sum.sum, squares.sum}});
-    if (!sum.is_last) return std::nullopt;
+    if (sum.length == no_mark) return std::nullopt;
     moments_.merge(Moments::of_zeros(sum.length - moments_.count()));
-    return std::exchange(moments_, {}).variance(ddof_);
+    const double variance = moments_.variance(ddof_);
+    moments_ = {};
+    return variance;
   }
 
  private:

@@ -9,6 +9,7 @@
 #include <span>
 #include <tuple>
 #include <type_traits>
+#include <utility>
 
 #include "weir/ports.hpp"
 #include "workloads/variance/intake.hpp"
@@ -26,21 +27,21 @@ struct Tuned {
   class Sender {
    public:
     Sender(Output<Slot>& to_v, Output<Slot>& to_w, std::optional<std::size_t> /*threshold*/)
-        : outlets_{{{to_v}, {to_w}}} {}
+        : to_v_{to_v}, to_w_{to_w} {}
+
+    bool is_idle() const { return to_v_.rest.empty() && to_w_.rest.empty(); }
 
     void load(Batch batch) {
-      if (mode != Mode::nofilter)
+      if constexpr (mode != Mode::nofilter) {
         batch.values = {kept_.data(), filter(batch.values, 0, kept_.data())};
-      for (Outlet& outlet : outlets_) outlet.rest = batch;
+      }
+      to_v_.rest = to_w_.rest = batch;
     }
-
-    bool is_loaded() const { return !outlets_[0].rest.empty() || !outlets_[1].rest.empty(); }
 
     /// Sends what there is room for, and says whether there was any.
     bool send() {
-      const bool to_v = outlets_[0].send();
-      const bool to_w = outlets_[1].send();
-      return to_v || to_w;
+      const bool v_had_room = to_v_.send();
+      return to_w_.send() || v_had_room;
     }
 
     bool flush() { return true; }
@@ -48,28 +49,23 @@ struct Tuned {
    private:
     struct Outlet {
       bool send() {
-        const std::size_t wanted = rest.values.size() + (tagged && rest.mark ? 1 : 0);
-        std::size_t filled = 0;
-        if (wanted > 0) {
-          filled = fill(output.room(wanted));
-          output.commit(filled);
-        }
-        if (tagged || !rest.values.empty() || !rest.mark ||
-            !output.try_signal({.id = *rest.mark})) {
-          return filled > 0;
-        }
-        rest.mark.reset();
+        const std::size_t wanted = rest.values.size() + (tagged && rest.mark != no_mark ? 1 : 0);
+        const std::size_t filled = wanted > 0 ? fill(output.room(wanted)) : 0;
+        output.commit(filled);
+        const bool signal_is_due = !tagged && rest.values.empty() && rest.mark != no_mark;
+        if (!signal_is_due || !output.try_signal({.id = rest.mark})) return filled > 0;
+        rest.mark = no_mark;
         return true;
       }
 
       std::size_t fill(std::span<Slot> room) {
+        if (room.empty()) return 0;
         const auto values = rest.values.first(std::min(rest.values.size(), room.size()));
         rest.values = rest.values.subspan(values.size());
         if constexpr (tagged) {
-          if (!values.empty()) tag(values, room.data());
-          if (rest.mark && values.size() < room.size()) {
-            room[values.size()] = {*rest.mark + 1, 0};
-            rest.mark.reset();
+          tag(values, room.data());
+          if (rest.mark != no_mark && values.size() < room.size()) {
+            room[values.size()] = {std::exchange(rest.mark, no_mark) + 1, 0};
             return values.size() + 1;
           }
         } else {
@@ -83,14 +79,15 @@ struct Tuned {
     };
 
     alignas(64) std::array<double, block_size> kept_;
-    std::array<Outlet, 2> outlets_;
+    Outlet to_v_;
+    Outlet to_w_;
   };
 
   class Receiver {
    public:
     explicit Receiver(Input<Slot>& input) : input_(input) {}
 
-    /// Moves what has come into `sums`, until that has a Partial. Says whether anything came.
+    /// Moves what has come into `sums`, at most a block. Says whether anything came.
     bool receive(BlockSums& sums) {
       const std::span<Slot> run = input_.items();
       if (run.empty()) {
@@ -100,25 +97,25 @@ struct Tuned {
         input_.take_signal();
         return true;
       }
-      std::size_t taken = 0;
+      const std::span<double> room = sums.room();
+      std::size_t count = std::min(run.size(), room.size());
+      Mark mark = no_mark;
       if constexpr (tagged) {
-        if (run.front().tag == Token::item) {
-          const std::span<double> room = sums.room();
-          taken = untag(run.first(std::min(run.size(), room.size())), room.data());
-        }
-        const bool marked = taken < run.size() && run[taken].tag != Token::item;
-        const Mark mark = marked ? run[taken].tag - 1 : 0;
-        input_.take(taken + (marked ? 1 : 0));
-        sums.commit(taken);
-        if (marked) sums.take_mark(mark);
+        const std::size_t looked_at = std::exchange(count, untag(run.first(count), room.data()));
+        if (count < looked_at) mark = run[count].tag - 1;
       } else {
-        const std::span<double> room = sums.room();
-        taken = std::min(run.size(), room.size());
-        std::copy_n(run.begin(), taken, room.begin());
-        input_.take(taken);  // before any summing, so that u has its room back at once
-        sums.commit(taken);
+        std::copy_n(run.begin(), count, room.begin());
       }
+      input_.take(count + (mark != no_mark ? 1 : 0));  // before summing, so u has its room at once
+      sums.commit(count);
+      if (mark != no_mark) sums.take_mark(mark);
       return true;
+    }
+
+    /// Whether more has come, as far as can be told without asking the other core.
+    bool has_more() {
+      auto& edge = detail::PortAccess::edge(input_);
+      return edge.ring().owned() != 0 || edge.signal() != nullptr;
     }
 
     bool ended() { return input_.ended(); }
