@@ -1,7 +1,8 @@
 """Draws weir's saved measurements.
 
-    python3 scripts/plot report RESULTS FOLDER    the figures and report of a sweep (`weir plot`)
-    python3 scripts/plot chart SUITE.json PICTURE a benchmark suite, as .svg or .png
+    python3 scripts/plot report RESULTS FOLDER     the figures and report of a sweep (`weir plot`)
+    python3 scripts/plot chart SUITE.json PICTURE  a benchmark suite's rates, as .svg or .png
+    python3 scripts/plot costs SUITE.json PICTURE  the same as nanoseconds for each unit of work
 """
 
 import os
@@ -18,7 +19,7 @@ def main() -> int:
     from weir_plot import commands
     from weir_plot.text import Failure, NoMatplotlib, printable
 
-    actions = {"report": commands.report, "chart": commands.chart}
+    actions = {"report": commands.report, "chart": commands.chart, "costs": commands.costs}
     if len(sys.argv) != 4 or sys.argv[1] not in actions:
         print(__doc__, file=sys.stderr)
         return 2

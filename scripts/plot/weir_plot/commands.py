@@ -50,9 +50,13 @@ def report(path: str, folder: str) -> None:
     print(printable(f"Report: {pathlib.Path(folder, 'report.html')}"))
 
 
-def chart(path: str, picture: str) -> None:
+def chart(path: str, picture: str, as_costs: bool = False) -> None:
     kind = pathlib.Path(picture).suffix.lower()[1:]
     if kind not in ("svg", "png"):
         raise Failure(f"{picture}: the picture's name must end in .svg or .png")
-    figure = suite.chart(load(path, suite.parse))
+    figure = suite.chart(load(path, suite.parse), as_costs)
     files.replace_files({pathlib.Path(picture): canvas.render(figure, kind)})
+
+
+def costs(path: str, picture: str) -> None:
+    chart(path, picture, as_costs=True)

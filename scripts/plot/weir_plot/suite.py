@@ -1,7 +1,7 @@
 """The saved standings of a benchmark suite, and their chart."""
 
 import collections
-from typing import Any, NamedTuple
+from typing import Any, Callable, NamedTuple
 
 from . import canvas, files
 from .text import Failure, excerpt, shortened
@@ -57,29 +57,39 @@ def parse(text: str) -> Suite:
     return Suite(f"{shortened(str(document.get('suite')))} on {shortened(processor)}", panels)
 
 
-def draw_panel(panel: Any, standings: list[Standing], colours: dict[str, str]) -> None:
+def scale_of(standings: list[Standing], as_costs: bool) -> tuple[Callable[[float], float], str]:
+    """How a rate becomes the length of a bar, and the axis's label."""
+    unit = shortened(standings[0].unit)
+    if as_costs:
+        return (lambda rate: 1e9 / rate if rate else 0), f"nanoseconds for each of the {unit}"
     fastest = max(each.per_second for each in standings)
-    scale, prefix = next((max(size, 1), name) for size, name in PREFIXES if fastest >= size)
+    size, prefix = next(each for each in PREFIXES if fastest >= each[0])
+    return (lambda rate: rate / max(size, 1)), f"{prefix}{unit} a second"
+
+
+def draw_panel(panel: Any, standings: list[Standing], colours: dict[str, str],
+               as_costs: bool) -> None:
+    length_of, label = scale_of(standings, as_costs)
     places: list[float] = []
     for index, each in enumerate(standings):
         new_case = index > 0 and each.case != standings[index - 1].case
         places.append(places[-1] + 1 + 0.6 * new_case if places else 0)
-        rate = each.per_second / scale
-        low, high = (min(each.lower_quartile / scale, rate), max(each.upper_quartile / scale, rate))
-        panel.barh(places[-1], rate, xerr=[[rate - low], [high - rate]], edgecolor="white",
+        middle = length_of(each.per_second)
+        low, _, high = sorted([middle, *map(length_of, (each.lower_quartile, each.upper_quartile))])
+        panel.barh(places[-1], middle, xerr=[[middle - low], [high - middle]], edgecolor="white",
                    color=colours[each.contender], hatch="" if each.rounds_kept else "///",
                    error_kw={"linewidth": 0.8})
-        panel.annotate(canvas.plain_number(rate), (high, places[-1]), xytext=(3, 0),
+        panel.annotate(canvas.plain_number(middle), (high, places[-1]), xytext=(3, 0),
                        textcoords="offset points", va="center", fontsize=8)
     panel.set_yticks(places, [shortened(f"{each.case}: " * bool(each.case) + each.contender)
                               for each in standings], fontsize=8)
     panel.set_ylim(places[-1] + 0.7, -0.7)
     panel.margins(x=0.12)
     panel.grid(axis="y", visible=False)
-    panel.set_xlabel(f"{prefix}{shortened(standings[0].unit)} a second", fontsize=9)
+    panel.set_xlabel(label, fontsize=9)
 
 
-def chart(suite: Suite) -> Any:
+def chart(suite: Suite, as_costs: bool) -> Any:
     """One row of panels for each group of contests, with near and far cores side by side."""
     rows = collections.defaultdict(list)
     colours: dict[str, str] = {}
@@ -94,7 +104,7 @@ def chart(suite: Suite) -> Any:
     for y, (group, row) in enumerate(rows.items()):
         for x, standings in enumerate(sorted(row, key=lambda each: each[0].distance != "near")):
             panel = figure.add_subplot(grid[y, x])
-            draw_panel(panel, standings, colours)
+            draw_panel(panel, standings, colours, as_costs)
             distance = standings[0].distance
             panel.set_title(shortened(group) + (
                 ", one CPU" if distance == "one-cpu" else f", {shortened(distance)} cores"))

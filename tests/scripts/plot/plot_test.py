@@ -151,6 +151,13 @@ class DrawingTest(ProgramTest):
         self.assertEqual(earlier.read_text(), "earlier")
         self.assertEqual(len(list(self.folder.iterdir())), 3)
 
+    def test_a_chart_shows_rates_or_their_costs(self):
+        saved = suite.parse((SAVED / "suite-1.json").read_text())
+        rate = saved.panels["sums", "one-cpu"][0].per_second
+        for as_costs, length in ((False, rate / 1e6), (True, 1e9 / rate)):
+            [panel] = suite.chart(saved, as_costs).axes
+            self.assertAlmostEqual(panel.patches[0].get_width(), length)
+
     def test_figure_2_is_cut_at_the_papers_buffer(self):
         rows = [results.Row("tuned", "credit", zeros, buffer, 1, threshold=buffer // 4)
                 for zeros in (0, 0.9) for buffer in (16, 64, 4096)]
