@@ -51,8 +51,11 @@ Grid grid_of(const SweepOptions& options) {
   return grid;
 }
 
+// Of the tuned graph, whose edges every variant has, so that the plan suits all points.
 void print_plan(const std::vector<Point>& points, const Method& method) {
-  std::fputs(detail::plan_text(plan_of(points.front(), method.placement)).c_str(), stdout);
+  Point point = points.front();
+  point.engine = variance::Engine::tuned;
+  std::fputs(detail::plan_text(plan_of(point, method.placement)).c_str(), stdout);
 }
 
 // Saves what Ctrl-C left, but never over earlier results.

@@ -71,8 +71,8 @@ class SweepTest(ProgramTest):
     def test_a_dry_run_prints_a_plan_that_a_sweep_follows(self):
         pins = f"u={CPUS[-1]},v={CPUS[0]},w={CPUS[-1]},x={CPUS[0]}"
         self.write("plan.toml", self.weir("sweep", "--dry-run", "--pin", pins).stdout)
-        [row] = self.rows(*ONE_POINT, "--plan", "plan.toml", "--buffers", 9)
-        self.assertEqual((row["placement"], row["buffer"]), (pins, 9))
+        rows = self.rows("--zeros", 0.5, "--plan", "plan.toml", "--buffers", 9)
+        self.assertEqual({(row["placement"], row["buffer"]) for row in rows}, {(pins, 9)})
 
     def test_ragged_real_data_is_measured_and_its_name_stays_text(self):
         name = '=HYPERLINK("x"),\x1b.csv'
