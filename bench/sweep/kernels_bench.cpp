@@ -56,7 +56,7 @@ void add_kernels() {
   for (const double zeros : {0.0, 0.5, 0.9}) {
     add_kernel(fmt::format("filter/{:.0f}% zeros", 100 * zeros), zeros, [](const Pool&) {
       return [out = std::array<double, block_size>()](Values values, std::size_t) mutable {
-        benchmark::DoNotOptimize(filter(values, 0, out.data()));
+        benchmark::DoNotOptimize(filter(values, out.data()));
       };
     });
   }

@@ -53,7 +53,7 @@ void send_datasets(const Pool& pool, std::uint64_t datasets, Queue& to_v, Queue&
   alignas(64) std::array<Token, block_size + 1> tokens;
   for (std::uint64_t i = 0; i < datasets; ++i) {
     const auto dataset = pool.dataset(i % pool.size());
-    const std::size_t count = filter(dataset, 0, kept.data());
+    const std::size_t count = filter(dataset, kept.data());
     tag({kept.data(), count}, tokens.data());
     tokens[count] = {dataset.size() + 1, 0};
     Tokens for_v(tokens.data(), count + 1);

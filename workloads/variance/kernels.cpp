@@ -4,7 +4,6 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <limits>
 
 // SSSE3 adds nothing to these loops, and vectors of no fixed size cannot be kept in an array.
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
@@ -30,11 +29,6 @@ constexpr std::size_t width = hn::MaxLanes(doubles);
 // every target rounds alike.
 constexpr std::size_t stripes = 16;
 constexpr std::size_t vectors = stripes / width;
-
-// With this limit, one comparison drops both the zeros and what is under the cut.
-HWY_INLINE Vector limit_for(double cut) {
-  return hn::Set(doubles, std::max(cut, std::numeric_limits<double>::denorm_min()));
-}
 
 // The first `count` values, which may be none or more than fit, and zeros in the other lanes.
 HWY_INLINE Vector load_first(const double* values, std::size_t count) {
@@ -147,55 +141,47 @@ struct AsIs {
   HWY_INLINE Vector operator()(Vector values) const { return values; }
 };
 
-struct Cut {
-  Vector limit;
-  HWY_INLINE Vector operator()(Vector values) const {
-    return hn::IfThenZeroElse(hn::Lt(hn::Abs(values), limit), values);
-  }
-};
-
 // For a block whose sums overflowed. Scaling by a power of two loses only terms far too small to
 // count beside the one that overflowed.
 struct ScaledDown {
   static constexpr double factor = 0x1p-600;
-  Cut cut;
   HWY_INLINE Vector operator()(Vector values) const {
-    return hn::Mul(cut(values), hn::Set(doubles, factor));
+    return hn::Mul(values, hn::Set(doubles, factor));
   }
 };
 
-HWY_NOINLINE ShiftedSums huge_sums(std::span<const double> block, double cut) {
+HWY_NOINLINE ShiftedSums huge_sums(std::span<const double> block) {
   constexpr Wide factor = ScaledDown::factor;
-  const Sums sums = sum_block(block, ScaledDown{{limit_for(cut)}});
+  const Sums sums = sum_block(block, ScaledDown{});
   return {sums.sum / factor, sums.squares / factor / factor};
 }
 
 Wide shifted_sum(std::span<const double> block) {
   const double sum = sum_block(block, AsIs{}).sum;
-  return std::isfinite(sum) ? sum : huge_sums(block, 0).sum;
+  return std::isfinite(sum) ? sum : huge_sums(block).sum;
 }
 
 Wide shifted_squares(std::span<const double> block) {
   const double squares = sum_block(block, AsIs{}).squares;
-  return std::isfinite(squares) ? squares : huge_sums(block, 0).squares;
+  return std::isfinite(squares) ? squares : huge_sums(block).squares;
 }
 
-ShiftedSums shifted_sums(std::span<const double> block, double cut) {
-  const Sums sums = cut > 0 ? sum_block(block, Cut{limit_for(cut)}) : sum_block(block, AsIs{});
-  return std::isfinite(sums.squares) ? ShiftedSums{sums.sum, sums.squares} : huge_sums(block, cut);
+ShiftedSums shifted_sums(std::span<const double> block) {
+  const Sums sums = sum_block(block, AsIs{});
+  return std::isfinite(sums.squares) ? ShiftedSums{sums.sum, sums.squares} : huge_sums(block);
 }
 
 // Loads `count` vectors before it stores any. Where a store goes depends on the data, and a load
 // that follows it may have to wait to find out: in turns, the filter is half as fast.
 template <std::size_t count>
-HWY_INLINE std::size_t filter_vectors(const double* values, Vector limit, double* out) {
+HWY_INLINE std::size_t filter_vectors(const double* values, double* out) {
   Vector lanes[count];
 #pragma GCC unroll 16
   for (std::size_t i = 0; i < count; ++i) lanes[i] = hn::LoadU(doubles, values + i * width);
   std::size_t kept = 0;
 #pragma GCC unroll 16
   for (std::size_t i = 0; i < count; ++i) {
-    const auto keep = hn::Not(hn::Lt(hn::Abs(lanes[i]), limit));
+    const auto keep = hn::Not(hn::Eq(lanes[i], hn::Zero(doubles)));
     // A whole vector is stored, but never past the position that it was loaded from.
     hn::StoreU(compress(lanes[i], keep), doubles, out + kept);
     kept += hn::CountTrue(doubles, keep);
@@ -203,31 +189,21 @@ HWY_INLINE std::size_t filter_vectors(const double* values, Vector limit, double
   return kept;
 }
 
-std::size_t filter(std::span<const double> values, double cut, double* out) {
+std::size_t filter(std::span<const double> values, double* out) {
   constexpr std::size_t batch = width >= 8 ? 16 : 8;  // half of the registers
-  const Vector limit = limit_for(cut);
   std::size_t kept = 0;
   std::size_t at = 0;
   for (; at + batch * width <= values.size(); at += batch * width) {
-    kept += filter_vectors<batch>(&values[at], limit, out + kept);
+    kept += filter_vectors<batch>(&values[at], out + kept);
   }
   for (; at + width <= values.size(); at += width) {
-    kept += filter_vectors<1>(&values[at], limit, out + kept);
+    kept += filter_vectors<1>(&values[at], out + kept);
   }
   for (; at < values.size(); ++at) {
     out[kept] = values[at];
-    kept += is_kept(values[at], cut) ? 1 : 0;
+    kept += values[at] != 0 ? 1 : 0;
   }
   return kept;
-}
-
-void apply_cut(std::span<const double> values, double cut, double* out) {
-  const Cut apply{limit_for(cut)};
-  std::size_t at = 0;
-  for (; at + width <= values.size(); at += width) {
-    hn::StoreU(apply(hn::LoadU(doubles, &values[at])), doubles, out + at);
-  }
-  for (; at < values.size(); ++at) out[at] = is_kept(values[at], cut) ? values[at] : 0;
 }
 
 // In both of these, the last vector overlaps the one before it rather than leave a scalar tail.
@@ -272,7 +248,6 @@ HWY_AFTER_NAMESPACE();
 namespace weir::variance {
 
 HWY_EXPORT(filter);
-HWY_EXPORT(apply_cut);
 HWY_EXPORT(tag);
 HWY_EXPORT(untag);
 HWY_EXPORT(shifted_sum);
@@ -280,12 +255,8 @@ HWY_EXPORT(shifted_squares);
 HWY_EXPORT(shifted_sums);
 HWY_EXPORT(vector_target);
 
-std::size_t filter(std::span<const double> values, double cut, double* out) {
-  return HWY_DYNAMIC_DISPATCH(filter)(values, cut, out);
-}
-
-void apply_cut(std::span<const double> values, double cut, double* out) {
-  HWY_DYNAMIC_DISPATCH(apply_cut)(values, cut, out);
+std::size_t filter(std::span<const double> values, double* out) {
+  return HWY_DYNAMIC_DISPATCH(filter)(values, out);
 }
 
 void tag(std::span<const double> values, Token* out) { HWY_DYNAMIC_DISPATCH(tag)(values, out); }
@@ -300,8 +271,8 @@ Wide shifted_squares(std::span<const double> block) {
   return HWY_DYNAMIC_DISPATCH(shifted_squares)(block);
 }
 
-ShiftedSums shifted_sums(std::span<const double> block, double cut) {
-  return HWY_DYNAMIC_DISPATCH(shifted_sums)(block, cut);
+ShiftedSums shifted_sums(std::span<const double> block) {
+  return HWY_DYNAMIC_DISPATCH(shifted_sums)(block);
 }
 
 const char* vector_target() { return HWY_DYNAMIC_DISPATCH(vector_target)(); }

@@ -16,16 +16,9 @@ using Wide = long double;
 /// One slot of a tagged ring: a value, or a tag that is one more than a dataset's length.
 using Token = detail::Tagged<double>;
 
-/// Whether a value counts as other than zero. NaN does, and -0.0 does not.
-constexpr bool is_kept(double value, double cut) {
-  return value != 0 && !(value < cut && value > -cut);
-}
-
-/// Copies the values that are kept, and returns how many. May use `values.size()` slots of `out`.
-std::size_t filter(std::span<const double> values, double cut, double* out);
-
-/// Copies every value, as zero unless it is kept.
-void apply_cut(std::span<const double> values, double cut, double* out);
+/// Copies the values that are not zero, and returns how many. NaN is kept, and -0.0 is not. May use
+/// `values.size()` slots of `out`.
+std::size_t filter(std::span<const double> values, double* out);
 
 /// Writes one item token for each value.
 void tag(std::span<const double> values, Token* out);
@@ -45,8 +38,8 @@ struct ShiftedSums {
   Wide squares;
 };
 
-/// Both sums of the block that `apply_cut` would give, in one pass.
-ShiftedSums shifted_sums(std::span<const double> block, double cut);
+/// Both sums in one pass.
+ShiftedSums shifted_sums(std::span<const double> block);
 
 /// The instruction set in use, as in "AVX2".
 const char* vector_target();

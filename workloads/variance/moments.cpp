@@ -6,20 +6,19 @@
 namespace weir::variance {
 namespace {
 
-void merge_blocks(Moments& moments, std::span<const double> values, double cut) {
+void merge_blocks(Moments& moments, std::span<const double> values) {
   while (!values.empty()) {
     const auto block = values.first(std::min(values.size(), block_size));
-    const double shift = is_kept(block.front(), cut) ? block.front() : 0;
-    moments.merge({block.size(), shift, shifted_sums(block, cut)});
+    moments.merge({block.size(), block.front(), shifted_sums(block)});
     values = values.subspan(block.size());
   }
 }
 
 }  // namespace
 
-Moments moments_of(std::span<const double> values, double cut) {
+Moments moments_of(std::span<const double> values) {
   Moments moments;
-  merge_blocks(moments, values, cut);
+  merge_blocks(moments, values);
   return moments;
 }
 
@@ -29,21 +28,21 @@ std::span<const double> Accumulator::top_up(std::span<const double> run) {
   const std::size_t count = std::min(run.size(), block_size - held_);
   std::copy_n(run.begin(), count, block_.begin() + held_);
   held_ += count;
-  if (held_ == block_size) merge_blocks(moments_, {block_.data(), std::exchange(held_, 0)}, cut_);
+  if (held_ == block_size) merge_blocks(moments_, {block_.data(), std::exchange(held_, 0)});
   return run.subspan(count);
 }
 
 void Accumulator::add(std::span<const double> run) {
   run = top_up(run);
   const auto rest = run.last(run.size() % block_size);
-  merge_blocks(moments_, run.first(run.size() - rest.size()), cut_);
+  merge_blocks(moments_, run.first(run.size() - rest.size()));
   std::copy(rest.begin(), rest.end(), block_.begin());
   held_ += rest.size();
 }
 
 Moments Accumulator::finish(std::span<const double> last_run) {
-  merge_blocks(moments_, top_up(last_run), cut_);
-  merge_blocks(moments_, {block_.data(), std::exchange(held_, 0)}, cut_);
+  merge_blocks(moments_, top_up(last_run));
+  merge_blocks(moments_, {block_.data(), std::exchange(held_, 0)});
   return std::exchange(moments_, {});
 }
 

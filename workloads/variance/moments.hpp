@@ -82,18 +82,16 @@ inline double Moments::variance(std::uint64_t ddof) const {
   return spread_ > 0 ? static_cast<double>(spread_ / static_cast<Wide>(count_ - ddof)) : 0;
 }
 
-/// The fused loop over a dataset, with magnitudes under `cut` taken as zero.
+/// The fused loop over a dataset.
 ///
 /// To spread one dataset over threads, cut it at fixed positions, such as every 64 blocks, and
 /// merge the pieces' moments in order: the result depends on those positions alone.
-Moments moments_of(std::span<const double> values, double cut = 0);
+Moments moments_of(std::span<const double> values);
 
 /// The fused loop for a dataset that arrives in runs. The same bits as `moments_of` on the whole.
 /// For one thread at a time.
 class Accumulator {
  public:
-  explicit Accumulator(double cut = 0) : cut_(cut) {}
-
   void add(std::span<const double> run);
 
   /// Adds the last run, returns the dataset's moments, and starts the next dataset.
@@ -102,7 +100,6 @@ class Accumulator {
  private:
   std::span<const double> top_up(std::span<const double> run);
 
-  double cut_;
   Moments moments_;
   std::size_t held_ = 0;
   std::array<double, block_size> block_;  // the first `held_` values of an unfinished block

@@ -33,7 +33,7 @@ struct Tuned {
 
     void load(Batch batch) {
       if constexpr (mode != Mode::nofilter) {
-        batch.values = {kept_.data(), filter(batch.values, 0, kept_.data())};
+        batch.values = {kept_.data(), filter(batch.values, kept_.data())};
       }
       to_v_.rest = to_w_.rest = batch;
     }

@@ -59,7 +59,7 @@ TEST_CASE("the tests reach the fallback as well as the best target") {
   CHECK(names.count("SCALAR") + names.count("Scalar") + names.count("EMU128") == 1);
 }
 
-TEST_CASE("the filter drops zeros and what is under the cut, keeps NaN, and stays in its spans") {
+TEST_CASE("the filter drops zeros, keeps NaN, and stays in its spans") {
   Fenced input;
   Fenced output;
   on_every_target([&] {
@@ -67,18 +67,9 @@ TEST_CASE("the filter drops zeros and what is under the cut, keeps NaN, and stay
       const auto values = input.last<double>(size);
       const auto out = output.last<double>(size);
       fill_with_awkward_values(values);
-      for (const double cut : {0.0, 2.0}) {
-        std::vector<double> kept;
-        std::vector<double> zeroed;
-        for (const double value : values) {
-          const bool dropped = value == 0 || std::abs(value) < cut;
-          if (!dropped) kept.push_back(value);
-          zeroed.push_back(dropped ? 0 : value);
-        }
-        CHECK(same_bits(out.first(filter(values, cut, out.data())), kept));
-        apply_cut(values, cut, out.data());
-        CHECK(same_bits(out, zeroed));
-      }
+      std::vector<double> kept(values.begin(), values.end());
+      std::erase(kept, 0.0);
+      CHECK(same_bits(out.first(filter(values, out.data())), kept));
     }
   });
 }
@@ -113,9 +104,8 @@ TEST_CASE("the sums take in each value once and read nothing past the block") {
       const auto n = static_cast<Wide>(size);
       CHECK(shifted_sum(block) == n * (n - 1) / 2);
       CHECK(shifted_squares(block) == (n - 1) * n * (2 * n - 1) / 6);
-      CHECK(shifted_sums(block, 0).sum == shifted_sum(block));
-      CHECK(shifted_sums(block, 0).squares == shifted_squares(block));
-      CHECK(shifted_sums(block, 101).sum == n * (n - 1) / 2 + 100 * (n - 1));
+      CHECK(shifted_sums(block).sum == shifted_sum(block));
+      CHECK(shifted_sums(block).squares == shifted_squares(block));
     }
   });
 }
@@ -129,8 +119,8 @@ TEST_CASE("every target rounds the sums alike") {
     std::vector<Wide> sums;
     for (std::size_t size = 1; size <= values.size(); size += 11) {
       const std::span block(values.data(), size);
-      const ShiftedSums cut = shifted_sums(block, 2);
-      sums.insert(sums.end(), {shifted_sum(block), shifted_squares(block), cut.sum, cut.squares});
+      const ShiftedSums both = shifted_sums(block);
+      sums.insert(sums.end(), {shifted_sum(block), shifted_squares(block), both.sum, both.squares});
     }
     return sums;
   };

@@ -48,7 +48,6 @@ TEST_CASE("small whole numbers give the exact variance") {
   const Values values{2, 4, 4, 4, 5, 5, 7, 9};
   CHECK(moments_of(values).variance() == 4);
   CHECK(moments_of(values).variance(1) == 32.0 / 7);
-  CHECK(moments_of(values, 5).variance() == 11.9375);
 }
 
 TEST_CASE("a large mean costs no digits") {
@@ -88,7 +87,7 @@ TEST_CASE("a constant dataset has a variance of exactly zero") {
 }
 
 TEST_CASE("NaN or infinity gives NaN for its own dataset alone") {
-  Accumulator accumulator(0.5);
+  Accumulator accumulator;
   for (const double bad : {NAN, INFINITY, -INFINITY}) {
     for (const std::size_t position : {0, 5, 1024, 2999}) {
       Values values = noise(3000, 0, 1);
@@ -115,10 +114,10 @@ TEST_CASE("zeros that were dropped count as if they had been summed") {
 
 TEST_CASE("the bits are the same on every target, however a dataset is cut into runs") {
   const Values values = noise(10'000, 3, 5);
-  const double whole = moments_of(values, 1).variance();
+  const double whole = moments_of(values).variance();
   on_every_target([&] {
     std::mt19937 random(7);
-    Accumulator accumulator(1);
+    Accumulator accumulator;
     for (const std::size_t longest : {1, 7, 64, 1024, 3000, 20'000}) {
       std::span<const double> rest = values;
       for (std::size_t run = 0; run < rest.size(); run = random() % (longest + 1)) {
