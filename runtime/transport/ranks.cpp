@@ -2,6 +2,8 @@
 // launcher ends the job and names it.
 #include "runtime/transport/ranks.hpp"
 
+#include <unistd.h>
+
 #include <atomic>
 #include <csignal>
 #include <future>
@@ -32,7 +34,8 @@ constexpr std::chrono::milliseconds check_period{50};
 
 std::atomic<bool> terminated{false};
 
-// As with Ctrl-C, a program's own handler stays, and the second signal ends the process.
+// The launcher's SIGTERM stands for Ctrl-C, and anyone else's kills the rank as usual. As with
+// Ctrl-C, a program's own handler stays, and a second signal ends the process.
 class TerminationScope {
  public:
   TerminationScope() {
@@ -40,8 +43,14 @@ class TerminationScope {
     ::sigaction(SIGTERM, nullptr, &before_);
     if (before_.sa_handler != SIG_DFL) return;
     struct sigaction action {};
-    action.sa_handler = [](int) { terminated = true; };
-    action.sa_flags = SA_RESTART | SA_RESETHAND;
+    action.sa_sigaction = [](int, siginfo_t* info, void*) {
+      if (info->si_pid == ::getppid()) {
+        terminated = true;
+      } else {
+        std::raise(SIGTERM);
+      }
+    };
+    action.sa_flags = SA_SIGINFO | SA_RESTART | SA_RESETHAND;
     ::sigaction(SIGTERM, &action, nullptr);
   }
   TerminationScope(const TerminationScope&) = delete;

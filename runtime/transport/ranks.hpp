@@ -7,7 +7,8 @@
 namespace weir::detail {
 
 /// Every rank calls this, and gets the same report, except that only rank 0's has the counts. A
-/// failure anywhere fails all, and a stop stops all; so does SIGTERM, which mpirun makes of Ctrl-C.
+/// failure anywhere fails all, and a stop stops all; so does the SIGTERM that mpirun makes of
+/// Ctrl-C.
 Report run_ranks(World& world, BridgedJob& share);
 
 }  // namespace weir::detail

@@ -4,4 +4,6 @@ weir_program(test_job SOURCES job.cpp LIBRARIES weir::runtime)
 target_compile_options(test_job PRIVATE -O1)
 
 weir_script_test(transport transport_test.py)
-set_property(TEST transport APPEND PROPERTY ENVIRONMENT WEIR_HAS_MPI=$<TARGET_EXISTS:PkgConfig::mpi>)
+weir_script_test(transport_commands commands_test.py)
+set_property(TEST transport transport_commands APPEND PROPERTY ENVIRONMENT
+             WEIR_HAS_MPI=$<TARGET_EXISTS:PkgConfig::mpi>)

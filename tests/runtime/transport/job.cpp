@@ -68,13 +68,18 @@ struct Print {
   static void on_end(auto&) { std::puts("end"); }
 };
 
-// The three nodes after the source pass on what `change` makes of each number.
-void add_chain(weir::Graph& graph, Number count, Number stop_at,
-               std::function<Number(Number)> change) {
-  graph.from("count", numbers(count))
-      .then("change", weir::map(std::move(change)))
-      .then("pass", weir::map([](Number number) { return number; }))
-      .then("print", Print{stop_at});
+using Change = std::function<Number(Number)>;
+
+// Four nodes in a row, of which the one named `odd` passes on what `change` makes of each number.
+void add_chain(weir::Graph& graph, Number count, const std::string& odd = "",
+               const Change& change = {}, Number stop_at = 0) {
+  const auto at = [&](const std::string& node) {
+    return weir::map(node == odd ? change : [](Number number) { return number; });
+  };
+  graph.from("count", numbers(count) | at("count"))
+      .then("change", at("change"))
+      .then("pass", at("pass"))
+      .then("print", at("print") | Print{stop_at});
 }
 
 void add_words(weir::Graph& graph, Number count) {
@@ -106,7 +111,6 @@ void add_silence(weir::Graph& graph) {
 }
 
 void add_graph(weir::Graph& graph, const std::string& name, Number count) {
-  const auto same = [](Number number) { return number; };
   const auto slowly = [](Number number) {
     std::this_thread::sleep_for(std::chrono::microseconds(100));
     return number;
@@ -119,11 +123,11 @@ void add_graph(weir::Graph& graph, const std::string& name, Number count) {
     return number;
   };
   constexpr Number endless = ~Number{0} - 1;
-  if (name == "chain") add_chain(graph, count, 0, same);
-  if (name == "slow") add_chain(graph, count, 0, slowly);
-  if (name == "stop") add_chain(graph, endless, count, same);
-  if (name == "throw") add_chain(graph, endless, 0, throwing);
-  if (name == "exit") add_chain(graph, endless, 0, exiting);
+  if (name == "chain") add_chain(graph, count);
+  if (name.starts_with("slow-")) add_chain(graph, count, name.substr(5), slowly);
+  if (name == "stop") add_chain(graph, endless, "", {}, count);
+  if (name == "throw") add_chain(graph, endless, "change", throwing);
+  if (name == "exit") add_chain(graph, endless, "change", exiting);
   if (name == "words") add_words(graph, count);
   if (name == "views") add_pair<std::string_view>(graph, count);
   if (name == "lossy") add_pair<Lossy>(graph, count);

@@ -10,11 +10,11 @@ import harness
 
 JOB = harness.BIN / "test_job"
 HAS_MPI = os.environ.get("WEIR_HAS_MPI", "1") == "1" and shutil.which("mpirun")
-MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none",
+# Open MPI keeps some memory to the end, which a sanitizer would call a leak.
+MPIRUN = ["env", "LSAN_OPTIONS=detect_leaks=0",
+          "mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none",
           "--mca", "pml", "ob1", "--mca", "btl", "tcp,self",
           "--mca", "btl_tcp_if_include", "lo", "--mca", "oob_tcp_if_include", "lo"]
-# Open MPI keeps some memory to the end.
-os.environ["ASAN_OPTIONS"] = os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0"
 
 
 def on_processes(count, *command):
@@ -78,7 +78,7 @@ class Running:
                 [str(word) for word in command], cwd=test.folder, stdin=subprocess.DEVNULL,
                 stdout=stdout, stderr=errors, start_new_session=True)
         test.addCleanup(self.end)
-        first = [] if command[0] == "mpirun" else [self.launcher.pid]
+        first = [] if "mpirun" in command else [self.launcher.pid]
 
         def all_at_work():
             self.pids = first + children_of(self.launcher.pid)

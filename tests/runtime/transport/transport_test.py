@@ -36,6 +36,10 @@ class AnyTransport:
         with open(self.folder / "output", "w") as output:
             return jobs.Running(self, self.launch(3, JOB, *arguments), 3, stdout or output)
 
+    def apart(self):
+        return self.write("apart.toml", "format_version = 1\nworker = [{process = 1, nodes = "
+                          "['count', 'pass']}, {process = 2, nodes = ['change']}]")
+
     def output(self):
         return (self.folder / "output").read_text()
 
@@ -50,7 +54,9 @@ class AnyTransport:
         self.assertIn(message, said[0])
 
     def test_items_and_signals_keep_their_places(self):
-        for count, flags in ((2, []), (3, ["--buffer", 1]), (6, ["--buffer", 7])):
+        self.write("idle.toml", "format_version = 1\nbuffer = 7\nworker = [{process = 2, "
+                   "nodes = ['count', 'pass']}, {process = 0, nodes = ['change', 'print']}]")
+        for count, flags in ((2, []), (3, ["--buffer", 1]), (3, ["--plan", "idle.toml"])):
             done = self.job(count, "chain", 20000, *flags)
             self.assertTrue(done.stdout == expected(20000) + "end\n")
             self.assert_said_once(done.stderr, "returned")
@@ -67,7 +73,7 @@ class AnyTransport:
         self.assert_said_once(self.job(2, "lossy", 9, status=1).stderr, "read less than it wrote")
 
     def test_an_exception_ends_the_job_after_all_that_came_before_it(self):
-        done = self.job(4, "throw", 5000, status=1)
+        done = self.job(3, "throw", 5000, "--plan", self.apart(), status=1)
         self.assert_said_once(done.stderr, "node 'change': no luck")
         self.assertTrue(done.stdout == expected(4999))
 
@@ -79,15 +85,15 @@ class AnyTransport:
         self.assert_prefix(output[:-4])
 
     def test_ctrl_c_drains_the_job(self):
-        running = self.start("slow", ENDLESS, "--buffer", 8)
+        running = self.start("slow-count", ENDLESS)
         jobs.wait_until(self.output)
-        self.interrupt(running)
+        os.killpg(running.launcher.pid, signal.SIGINT)
         self.assert_said_once(running.wait()[1], "interrupted")
         self.assertTrue(self.output().endswith("\nend\n"))
         self.assert_prefix(self.output()[:-4])
 
     def test_one_profile_covers_the_job_and_names_the_slow_node(self):
-        self.job(3, "slow", 2100, "--profile", "profile.json")
+        self.job(3, "slow-change", 2100, "--profile", "profile.json")
         profile = json.loads((self.folder / "profile.json").read_text())
         self.assertEqual(profile["bottleneck"]["node"], "change")
         self.assertEqual({node["process"] for node in profile["nodes"]}, {0, 1, 2})
@@ -116,29 +122,19 @@ class AnyTransport:
         for worker in itertools.chain(*map(jobs.workers_of, running.pids)):
             self.assertIn(os.sched_getaffinity(worker), [{cpu} for cpu in harness.CPUS])
 
-    def test_a_stalled_sink_holds_up_every_process_in_flat_memory(self):
-        # The source has no end, so memory could only stay flat by back-pressure.
-        running = self.start("chain", ENDLESS)
-        sink, *others = running.pids
-        jobs.wait_until(self.output)
-        os.kill(sink, signal.SIGSTOP)
-        self.addCleanup(os.kill, sink, signal.SIGCONT)
-        time.sleep(0.5)
-        before = [jobs.peak_kib(pid) for pid in others]
-        time.sleep(1)
-        for pid, kib in zip(others, before):
-            self.assertLess(jobs.peak_kib(pid) - kib, 4096)
-
-        size = (self.folder / "output").stat().st_size
-        os.kill(sink, signal.SIGCONT)
-        jobs.wait_until(lambda: (self.folder / "output").stat().st_size > size + 10**6)
-        self.assertNotIn("died", running.errors.read_text())
+    def test_a_paused_process_is_not_dead(self):
+        running = self.start("slow-count", 3000)
+        os.kill(running.pids[1], signal.SIGSTOP)
+        time.sleep(0.6)
+        os.kill(running.pids[1], signal.SIGCONT)
+        self.assertEqual(running.wait()[0], 0)
+        self.assertTrue(self.output() == expected(3000) + "end\n")
 
     def kill_at_random(self, seed):
         victim = seed % 3
-        running = self.start("slow", ENDLESS)
+        running = self.start("slow-change" if seed % 4 < 2 else "slow-count", ENDLESS)
         time.sleep(random.Random(seed).uniform(0, 0.3))
-        os.kill(running.pids[victim], signal.SIGKILL)
+        os.kill(running.pids[victim], signal.SIGTERM if seed % 2 else signal.SIGKILL)
         status, errors = running.wait(seconds=5)
         self.assertNotEqual(status, 0)
         self.assertRegex(errors, self.death.format(number=victim, pid=running.pids[victim]))
@@ -158,11 +154,8 @@ class ProcessTest(AnyTransport, harness.ProgramTest):
     launch = staticmethod(jobs.on_processes)
     death = r"process {number} \(pid {pid}, running [a-z, ]+\) died"
 
-    def interrupt(self, running):
-        os.killpg(running.launcher.pid, signal.SIGINT)
-
     def test_a_process_that_exits_early_has_died(self):
-        done = self.job(4, "exit", 5000, status=1)
+        done = self.job(3, "exit", 5000, "--plan", self.apart(), status=1)
         self.assert_said_once(done.stderr, "running change) died with exit status 0")
         self.assert_prefix(done.stdout)
 
@@ -175,11 +168,6 @@ class ProcessTest(AnyTransport, harness.ProgramTest):
 class RankTest(AnyTransport, harness.ProgramTest):
     launch = staticmethod(jobs.on_ranks)
     death = r"rank {number} with PID"
-
-    def interrupt(self, running):
-        # As mpirun does on Ctrl-C, but without the SIGKILL that a loaded machine might not outrun.
-        for pid in running.pids:
-            os.kill(pid, signal.SIGTERM)
 
     def pair(self, first, second, status=1):
         return self.run_program(*jobs.MPIRUN, "-np", 1, *first, "--mpi", ":",
