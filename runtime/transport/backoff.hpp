@@ -35,7 +35,7 @@ class Backoff {
 
  private:
   static constexpr std::chrono::microseconds shortest_nap{2};
-  static constexpr std::chrono::milliseconds longest_nap{64};
+  static constexpr std::chrono::milliseconds longest_nap{128};
   static constexpr std::chrono::microseconds spin_time{100};
 
   bool active_ = true;

@@ -6,11 +6,14 @@
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <cstdlib>
 #include <deque>
 #include <mutex>
 #include <stdexcept>
 #include <thread>
 #include <utility>
+
+#include "runtime/transport/processes.hpp"
 
 namespace weir::detail {
 namespace {
@@ -139,16 +142,22 @@ class MpiReceiver final : public LinkReceiver {
   bool ended_ = false;
 };
 
+void end_mpi() {
+  flush_standard_streams();
+  MPI_Finalize();
+}
+
 class MpiWorld final : public World {
  public:
   MpiWorld() {
     int started = 0, ended = 0, level = 0;
     MPI_Initialized(&started);
     MPI_Finalized(&ended);
-    if (ended != 0) {
-      throw std::runtime_error("--mpi: MPI has ended; to run several graphs, start MPI yourself");
+    static bool ever_started_mpi = false;
+    if (ended != 0 || ever_started_mpi) {
+      throw std::runtime_error("--mpi: the job has ended; to run several, start MPI yourself");
     }
-    started_mpi_ = started == 0;
+    ever_started_mpi = started_mpi_ = started == 0;
     if (started_mpi_) MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &level);
     MPI_Query_thread(&level);
     if (level < MPI_THREAD_SERIALIZED) {
@@ -163,7 +172,14 @@ class MpiWorld final : public World {
   ~MpiWorld() override {
     for (SentNote& note : sent_notes_) MPI_Wait(&note.request, MPI_STATUS_IGNORE);
     MPI_Comm_free(&world_);
-    if (started_mpi_) MPI_Finalize();
+    if (!started_mpi_) return;
+    // After Ctrl-C, ending MPI blocks until mpirun kills the rank. So all output goes out first,
+    // and on rank 0 that includes what the program has yet to write.
+    if (rank_ == 0) {
+      std::atexit(end_mpi);
+    } else {
+      end_mpi();
+    }
   }
 
   std::size_t rank() const override { return static_cast<std::size_t>(rank_); }

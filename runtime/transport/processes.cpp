@@ -38,11 +38,6 @@ std::string title_of(const Plan& plan, std::size_t process, pid_t pid) {
                      nodes.empty() ? "no node" : nodes.substr(2));
 }
 
-void flush_standard_streams() {
-  std::cout.flush();
-  std::fflush(nullptr);
-}
-
 // False at the end of the stream.
 bool receive_byte(const Descriptor& socket) {
   char byte = 0;
@@ -172,6 +167,11 @@ void run_processes(Job& job, const Plan& plan) {
   }
   const std::jthread watcher([&] { children.watch(); });
   job.run(0);
+}
+
+void flush_standard_streams() {
+  std::cout.flush();
+  std::fflush(nullptr);
 }
 
 void exit_quietly() {

@@ -9,6 +9,9 @@ namespace weir::detail {
 /// that dies fails the job. `plan` is the user's, for the names in messages.
 void run_processes(Job& job, const Plan& plan);
 
+/// Those of C and of C++.
+void flush_standard_streams();
+
 /// Ends a process that is not the one to speak for its job. Exit handlers and static objects are
 /// left to the one that is.
 [[noreturn]] void exit_quietly();

@@ -30,7 +30,7 @@ enum class Word : unsigned char {
   end,
 };
 
-constexpr std::chrono::milliseconds check_period{50};
+constexpr std::chrono::milliseconds check_period{100};
 
 std::atomic<bool> terminated{false};
 

@@ -84,10 +84,17 @@ class AnyTransport:
         self.assertTrue(output.endswith("\nend\n"))
         self.assert_prefix(output[:-4])
 
-    def test_ctrl_c_drains_the_job(self):
-        running = self.start("slow-count", ENDLESS)
+    def test_ctrl_c_ends_a_silent_job_in_order(self):
+        running = self.start("silence", 0)
         jobs.wait_until(self.output)
         os.killpg(running.launcher.pid, signal.SIGINT)
+        self.assert_said_once(running.wait()[1], "interrupted")
+        self.assertEqual(self.output(), "1\nend\n")
+
+    def test_an_interrupt_of_process_0_drains_a_busy_job(self):
+        running = self.start("slow-count", ENDLESS)
+        jobs.wait_until(self.output)
+        os.kill(running.pids[0], signal.SIGINT)
         self.assert_said_once(running.wait()[1], "interrupted")
         self.assertTrue(self.output().endswith("\nend\n"))
         self.assert_prefix(self.output()[:-4])
