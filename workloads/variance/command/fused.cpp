@@ -1,16 +1,15 @@
-// The fused loop sums a value in less time than it takes to copy it to another core. So the reader
-// sums long datasets where they lie, and the region gets the work that is dear for its size: whole
-// short datasets, and the digits of every result. Both ways of summing give the same bits.
+// The fused loop sums a value in less time than it takes to copy it to another core. So the region
+// gets no long dataset by value: it gets places in a cached file to read for itself, or else short
+// datasets and the variances of long ones, which the reader sums where they lie.
 #include "workloads/variance/command/fused.hpp"
 
+#include <algorithm>
 #include <memory>
-#include <span>
 #include <string>
 #include <utility>
-#include <vector>
 
-#include "weir/codec.hpp"
 #include "weir/graph.hpp"
+#include "workloads/variance/command/batch.hpp"
 #include "workloads/variance/command/printer.hpp"
 #include "workloads/variance/input/open.hpp"
 #include "workloads/variance/moments.hpp"
@@ -22,49 +21,42 @@ constexpr std::size_t longest_sent = 64;
 constexpr std::size_t values_per_batch = 4096;
 constexpr std::size_t pieces_per_batch = 1024;
 constexpr std::size_t values_per_step = 1 << 20;
-constexpr std::size_t usual_line_bytes = 24;
+constexpr std::uint64_t bytes_per_extent = 2 << 20;
+constexpr std::uint64_t datasets_per_extent = 4096;
 constexpr std::size_t batches_per_edge = 8;
-
-/// Consecutive datasets, each as its values or as its finished variance.
-struct Batch {
-  static constexpr std::uint32_t finished = UINT32_MAX;
-
-  std::vector<std::uint32_t> lengths;
-  std::vector<double> values;
-};
-
-}  // namespace
-}  // namespace weir::variance
-
-template <>
-struct weir::Codec<weir::variance::Batch> {
-  static void encode(const variance::Batch& batch, Encoder& out) {
-    out.write(batch.lengths, batch.values);
-  }
-  static variance::Batch decode(Decoder& in) {
-    return {in.read<std::vector<std::uint32_t>>(), in.read<std::vector<double>>()};
-  }
-};
-
-namespace weir::variance {
-namespace {
 
 class Read {
  public:
   using Output = Batch;
 
-  Read(const InputOptions& input, std::uint64_t ddof)
-      : file_(input.path), datasets_(open_datasets(input)), ddof_(ddof) {}
+  Read(InputOptions input, std::uint64_t ddof) : input_(std::move(input)), ddof_(ddof) {}
 
-  std::string file() const { return file_; }
+  std::string file() const { return input_.path; }
 
   Step produce(Context& context, auto& emit) {
-    Batch batch;
+    if (!array_ && !datasets_) array_ = CachedArray::open(input_);
+    if (!array_ && !datasets_) datasets_ = open_datasets(input_);
+    return array_ ? send_extent(emit) : send_loaded(context, emit);
+  }
+
+ private:
+  Step send_extent(auto& emit) {
+    const CachedArray::Rows& rows = array_->rows();
+    if (sent_ == rows.count) return Step::finished;
+    const std::uint64_t fitting = std::max<std::uint64_t>(bytes_per_extent / rows.bytes_each(), 1);
+    const std::uint64_t count = std::min({fitting, datasets_per_extent, rows.count - sent_});
+    emit(Batch{Extent{array_, sent_, count}, ddof_});
+    sent_ += count;
+    return Step::progressed;
+  }
+
+  Step send_loaded(Context& context, auto& emit) {
+    Loaded loaded;
     const auto send = [&] {
-      if (!batch.lengths.empty()) emit(std::move(batch));
+      if (!loaded.lengths.empty()) emit(Batch{std::move(loaded), ddof_});
     };
     try {
-      const Step step = fill(batch, context);
+      const Step step = fill(loaded, context);
       send();
       return step;
     } catch (...) {
@@ -73,8 +65,7 @@ class Read {
     }
   }
 
- private:
-  Step fill(Batch& batch, Context& context) {
+  Step fill(Loaded& loaded, Context& context) {
     std::size_t values = 0;
     for (std::size_t pieces = 0; pieces < pieces_per_batch; ++pieces) {
       const Piece piece = datasets_->next();
@@ -84,44 +75,35 @@ class Read {
         context.wake_when_readable(piece.descriptor);
         return Step::starved;
       }
-      take(piece, batch);
+      take(piece, loaded);
       values += piece.values.size();
-      if (values >= values_per_step || batch.values.size() >= values_per_batch) break;
+      if (values >= values_per_step || loaded.values.size() >= values_per_batch) break;
     }
     return Step::progressed;
   }
 
-  void take(const Piece& piece, Batch& batch) {
+  void take(const Piece& piece, Loaded& loaded) {
     if (!piece.ends_dataset) {
       accumulator_->add(piece.values);
     } else if (summing_ || piece.values.size() > longest_sent) {
-      batch.lengths.push_back(Batch::finished);
-      batch.values.push_back(accumulator_->finish(piece.values).variance(ddof_));
+      loaded.add_variance(accumulator_->finish(piece.values).variance(ddof_));
     } else {
-      batch.lengths.push_back(static_cast<std::uint32_t>(piece.values.size()));
-      batch.values.insert(batch.values.end(), piece.values.begin(), piece.values.end());
+      loaded.lengths.push_back(static_cast<std::uint32_t>(piece.values.size()));
+      loaded.values.insert(loaded.values.end(), piece.values.begin(), piece.values.end());
     }
     summing_ = !piece.ends_dataset;
   }
 
-  std::string file_;
-  std::unique_ptr<Datasets> datasets_;
+  InputOptions input_;
   std::uint64_t ddof_;
+
+  std::shared_ptr<const CachedArray> array_;
+  std::uint64_t sent_ = 0;
+
+  std::unique_ptr<Datasets> datasets_;  // if there is no `array_`
   std::unique_ptr<Accumulator> accumulator_ = std::make_unique<Accumulator>();
   bool summing_ = false;  // the accumulator has the start of a dataset
 };
-
-std::string lines_of(const Batch& batch, std::uint64_t ddof) {
-  std::string lines;
-  lines.reserve(batch.lengths.size() * usual_line_bytes);
-  std::span<const double> values = batch.values;
-  for (const std::uint32_t length : batch.lengths) {
-    const bool finished = length == Batch::finished;
-    append_line(lines, finished ? values.front() : moments_of(values.first(length)).variance(ddof));
-    values = values.subspan(finished ? 1 : length);
-  }
-  return lines;
-}
 
 class Print {
  public:
@@ -146,7 +128,7 @@ class Print {
 void add_fused_graph(Graph& graph, const InputOptions& input, std::uint64_t ddof) {
   graph.from("read", Read(input, ddof))
       .buffer(batches_per_edge)
-      .parallel("variance", map([ddof](const Batch& batch) { return lines_of(batch, ddof); }))
+      .parallel("variance", map([](const Batch& batch) { return lines_of(batch); }))
       .buffer(batches_per_edge)
       .traffic(0.5)
       .then("print", Print());

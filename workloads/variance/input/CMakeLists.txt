@@ -18,7 +18,7 @@ target_link_libraries(weir_variance_formats PRIVATE FastFloat::fast_float fmt::f
 # Or g++ inlines no external function into position-independent code.
 target_compile_options(weir_variance_formats PRIVATE -fno-semantic-interposition)
 
-weir_library(variance_input flags.cpp open.cpp)
+weir_library(variance_input cached_array.cpp flags.cpp open.cpp)
 target_link_libraries(weir_variance_input PUBLIC weir::variance_formats
                                           PRIVATE fmt::fmt weir::runtime)
 

@@ -1,6 +1,7 @@
 // What the stages of reading hand to each other: a file's bytes, then rows of stored elements.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <stdexcept>
@@ -9,6 +10,9 @@
 #include "workloads/variance/datasets.hpp"
 
 namespace weir::variance {
+
+/// One read of a file: enough to hide the call, and little enough to stay in a core's cache.
+inline constexpr std::size_t read_bytes = 256 << 10;
 
 /// A fault in the content of the input. It names the place; open_datasets adds the file's name.
 struct BadInput : std::runtime_error {

@@ -40,7 +40,7 @@ class FileBytes final : public Chunks {
   detail::Reader reader_;
   std::size_t place_ = 0;
   bool ended_ = false;
-  alignas(64) std::array<char, 256 << 10> buffer_;  // small enough to stay in the core's cache
+  alignas(64) std::array<char, read_bytes> buffer_;
 };
 
 void print_note(const std::string& note) {

@@ -93,6 +93,20 @@ class Placement(VarianceTest):
         without_uring = {**os.environ, "WEIR_IO": "read"}
         self.assertEqual(self.variance(text, env=without_uring).stdout, expected)
 
+    def test_a_cached_array_that_replicas_read_gives_the_bytes_that_a_stream_does(self):
+        for shape, dtype in (((1031, 3, 211), "<f8"), ((90_001, 13), ">f4"), ((3, 300_001), "i8")):
+            array = (RANDOM.normal(size=shape) * 1000).astype(dtype)
+            flags = ("--cut", 9, "--ddof", 1) if dtype != "<f8" else ()
+            expected = self.weir("variance", "-", *flags, input=npy(array), text=False).stdout
+            self.assertEqual(expected.count(b"\n"), shape[0])
+            raw = ("--dtype", dtype, "--dataset-size", array[0].size)
+            for content, more in ((npy(array), ()), (array.tobytes(), (*raw, "--width", 3)),
+                                  (npy(array), ("--processes", 3))):
+                output = self.variance(content, *flags, *more, text=False).stdout
+                self.assertTrue(output == expected, (shape, more))
+            done = self.assert_refuses(npy(array)[:-1], "truncated", flags=flags)
+            self.assertEqual(done.stdout.splitlines(), expected.decode().splitlines()[:-1])
+
     def test_results_before_a_fault_are_printed_wherever_the_graph_runs(self):
         placements = ((), ("--width", 3), ("--processes", 2))
         for variant, placement in itertools.product(VARIANTS[::3], placements):

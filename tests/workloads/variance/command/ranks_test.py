@@ -6,7 +6,7 @@ import numpy as np
 
 import jobs
 from harness import WEIR
-from variance_case import VarianceTest
+from variance_case import VarianceTest, npy
 
 
 @unittest.skipUnless(jobs.HAS_MPI, "needs Open MPI")
@@ -22,9 +22,10 @@ class Ranks(VarianceTest):
         random = np.random.default_rng(3)
         rows = (random.integers(-3, 3, length) * 0.3 for length in [5000, *[3, 90] * 1500])
         text = "".join(" ".join(map(str, row)) + "\n" for row in rows)
-        for count, mode in ((2, "auto"), (3, "auto"), (3, "credit")):
+        array = npy(random.random((900, 700)))
+        for content, count, mode in ((text, 2, "auto"), (array, 3, "auto"), (text, 3, "credit")):
             with self.subTest(count=count, mode=mode):
-                expected = self.variance(text, "--mode", mode).stdout
+                expected = self.variance(content, "--mode", mode).stdout
                 self.assertEqual(self.on_ranks(count, "--mode", mode).stdout, expected)
 
     def test_results_before_a_fault_are_printed(self):
