@@ -51,6 +51,15 @@ struct BoostQueue {
   BoostRing ring;
 };
 
+/// Pushes in bulk, and takes each token where it lies.
+struct BoostVisitingQueue {
+  std::size_t push(Tokens tokens) { return ring.push(tokens.data(), tokens.size()); }
+  void drain(auto& take) {
+    ring.consume_all([&](const Token& token) { take(token); });
+  }
+  BoostRing ring;
+};
+
 struct BoostBulkQueue {
   std::size_t push(Tokens tokens) { return ring.push(tokens.data(), tokens.size()); }
   void drain(auto& take) {

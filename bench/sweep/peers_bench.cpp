@@ -111,6 +111,7 @@ std::vector<Contender> contenders(double zeros, const std::vector<unsigned>& cpu
   };
 #ifdef WEIR_HAS_BOOST
   add("Boost", run_on<BoostQueue>);
+  add("Boost, consume_all", run_on<BoostVisitingQueue>);
   add("Boost, in bulk", run_on<BoostBulkQueue>);
 #endif
 #ifdef WEIR_HAS_MOODYCAMEL

@@ -96,8 +96,9 @@ class Heat {
 // The largest rings are the ones that might not fit.
 void check_placement(const std::vector<Point>& points, const RunOptions& placement) {
   const auto ring_words = [](const Point& point) {
-    const bool tagged = point.mode == variance::Mode::tagging;
-    return point.buffer * (tagged ? 2 : point.engine == variance::Engine::paper ? 4 : 1);
+    using enum variance::Mode;
+    const bool has_q_prime = point.mode == credit && point.engine == variance::Engine::paper;
+    return point.buffer * (has_q_prime ? 4 : point.mode == tagging ? 2 : 1);
   };
   const Point& largest = *std::max_element(
       points.begin(), points.end(),

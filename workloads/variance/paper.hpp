@@ -1,5 +1,5 @@
-// The paper engine: one item for each operation, on plain rings. Tagging has one ring from u to
-// each receiver. The other modes have the paper's q and q', under Algorithms 1 and 2.
+// The paper engine: one item for each operation, on plain rings. Only `credit` has the paper's two
+// channels q and q', under Algorithms 1 and 2; the other modes need one ring and pay for no more.
 #pragma once
 
 #include <cstddef>
@@ -10,6 +10,7 @@
 #include "weir/detail/paper_edge.hpp"
 #include "weir/detail/tagged_edge.hpp"
 #include "weir/ports.hpp"
+#include "workloads/variance/bare_edge.hpp"
 #include "workloads/variance/intake.hpp"
 #include "workloads/variance/variant.hpp"
 
@@ -17,14 +18,17 @@ namespace weir::variance {
 
 template <Mode mode>
 struct Paper {
-  static constexpr bool tagged = mode == Mode::tagging;
+  template <class ForNofilter, class ForTagging, class ForCredit>
+  using ByMode = std::tuple_element_t<static_cast<std::size_t>(mode),
+                                      std::tuple<ForNofilter, ForTagging, ForCredit>>;
+  using Slot = ByMode<Word, Token, double>;
   using Control = detail::ControlMessage<Mark>;
   /// What the edges from u to one receiver carry.
-  using Edges = std::conditional_t<tagged, std::tuple<Token>, std::tuple<double, Control>>;
+  using Edges = ByMode<std::tuple<Slot>, std::tuple<Slot>, std::tuple<Slot, Control>>;
 
   class Sender {
    public:
-    Sender(Output<Token>& to_v, Output<Token>& to_w, std::optional<std::size_t> /*threshold*/)
+    Sender(Output<Slot>& to_v, Output<Slot>& to_w, std::optional<std::size_t> /*threshold*/)
         : to_v_{End(detail::ring_of(to_v)), to_v}, to_w_{End(detail::ring_of(to_w)), to_w} {}
 
     Sender(Output<double>& to_v, Output<Control>& v_control, Output<double>& to_w,
@@ -56,7 +60,7 @@ struct Paper {
 
     /// Before u waits or ends: says whether every item sent has its credit.
     bool flush() {
-      if constexpr (tagged) {
+      if constexpr (mode != Mode::credit) {
         return true;
       } else {
         const bool v_is_flushed = to_v_.end.try_flush();
@@ -65,8 +69,7 @@ struct Paper {
     }
 
    private:
-    using End =
-        std::conditional_t<tagged, detail::TaggedSender<double>, detail::PaperSender<double, Mark>>;
+    using End = ByMode<BareSender, detail::TaggedSender<double>, detail::PaperSender<double, Mark>>;
 
     struct Outlet {
       End end;
@@ -100,7 +103,7 @@ struct Paper {
 
   class Receiver {
    public:
-    explicit Receiver(Input<Token>& tokens) : end_(detail::ring_of(tokens)), inputs_(tokens) {}
+    explicit Receiver(Input<Slot>& input) : end_(detail::ring_of(input)), inputs_(input) {}
     Receiver(Input<double>& data, Input<Control>& control)
         : end_(detail::ring_of(data), detail::ring_of(control)), inputs_(data, control) {}
 
@@ -125,10 +128,9 @@ struct Paper {
     bool ended() { return closed_ && std::get<std::tuple_size_v<Edges> - 1>(inputs_).ended(); }
 
    private:
-    std::conditional_t<tagged, detail::TaggedReceiver<double>, detail::PaperReceiver<double, Mark>>
-        end_;
-    std::conditional_t<tagged, std::tuple<Input<Token>&>,
-                       std::tuple<Input<double>&, Input<Control>&>>
+    ByMode<BareReceiver, detail::TaggedReceiver<double>, detail::PaperReceiver<double, Mark>> end_;
+    std::conditional_t<mode == Mode::credit, std::tuple<Input<Slot>&, Input<Control>&>,
+                       std::tuple<Input<Slot>&>>
         inputs_;
     bool closed_ = false;
   };

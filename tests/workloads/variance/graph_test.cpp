@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include <bit>
 #include <cmath>
 #include <random>
 #include <stdexcept>
@@ -145,7 +146,8 @@ TEST_CASE("every threshold below the capacity is live") {
 }
 
 TEST_CASE("empty, zero, constant and NaN datasets leave their neighbours alone") {
-  const std::vector<Values> datasets{{}, {0, -0.0}, {0.1, 0.1}, {0, NAN}, {}, {}, {1, 3}, {5}};
+  const auto odd_nan = std::bit_cast<double>(~std::uint64_t{0} - 1);
+  const std::vector<Values> datasets{{}, {0, -0.0}, {0.1, 0.1}, {odd_nan, 0}, {}, {}, {1, 3}, {5}};
   in_every_variant([&](GraphOptions options) {
     options.ddof = 1;
     Values variances = Run{options, 1}.on(datasets);
