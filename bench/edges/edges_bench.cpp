@@ -71,16 +71,16 @@ void add(const std::string& name, const std::vector<Contender>& contenders) {
 template <std::size_t bytes>
 void add_contests([[maybe_unused]] TwoRanks* ranks) {
   using Item = Numbered<bytes>;
-  const std::string size = "/" + std::to_string(bytes) + " bytes";
+  const std::string size = std::to_string(bytes) + "-byte items";
   std::vector kinds{edge<Item>("process", {.processes = 2}), edge<Item>("thread", {}),
                     fused<Item>()};
 #ifdef WEIR_HAS_MPI
   if (ranks != nullptr) {
     kinds.push_back(ranks->on_both(edge<Item>("MPI", {.mpi = true})));
-    add("MPI edge" + size, mpi_contenders<Item>(*ranks));
+    add("MPI and bare loops, " + size, mpi_contenders<Item>(*ranks));
   }
 #endif
-  add("kinds of edge" + size, kinds);
+  add("edges, " + size, kinds);
 }
 
 int run(TwoRanks* ranks, int argc, char** argv) {

@@ -46,9 +46,9 @@ class Checker {
 
  private:
   std::uint64_t seen_ = 0;
-  std::uint64_t wrong_ = 0;
   std::uint64_t untimed_ = 0;
   Clock::time_point start_;
+  std::uint64_t wrong_ = 0;
 };
 
 /// For the nodes "make" and "check".

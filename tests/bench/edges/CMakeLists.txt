@@ -1,0 +1,3 @@
+if(TARGET bench_edges AND TARGET PkgConfig::mpi)
+  weir_script_test(bench_edges edges_test.py)
+endif()
