@@ -99,8 +99,8 @@ void Series::repeat() {
 
   pace_.record(static_cast<double>(saturated.datasets), saturated.seconds);
   bytes_per_value_ = saturated.bytes_per_value;
-  saturated_.add(std::move(saturated), at_saturation);
-  paced_.add(std::move(paced), at_pace);
+  saturated_.add(saturated, at_saturation, method_.repeats);
+  paced_.add(paced, at_pace, method_.repeats);
 }
 
 std::size_t Series::kept_at(Distance distance) const {
@@ -133,9 +133,15 @@ Row Series::row(Distance distance) const {
   return row;
 }
 
-void Series::Runs::add(Trial trial, const Conditions& conditions) {
+// A long series thins each repeat's latencies evenly, so that its memory stays flat.
+void Series::Runs::add(const Trial& trial, const Conditions& conditions, std::size_t planned) {
+  constexpr std::size_t most_latencies = 16'384;
   repeats.push_back({trial.values_per_second, conditions});
-  latencies_ns.push_back(std::move(trial.latencies_ns));
+  const std::size_t stride = planned * trial.latencies_ns.size() / most_latencies + 1;
+  std::vector<double>& kept = latencies_ns.emplace_back();
+  for (std::size_t i = repeats.size() % stride; i < trial.latencies_ns.size(); i += stride) {
+    kept.push_back(trial.latencies_ns[i]);
+  }
 }
 
 Latency Series::Runs::latency(const Summary& summary) const {

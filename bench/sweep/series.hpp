@@ -46,7 +46,7 @@ class Series {
     std::vector<Repeat> repeats;
     std::vector<std::vector<double>> latencies_ns;  // of each repeat
 
-    void add(Trial trial, const Conditions& conditions);
+    void add(const Trial& trial, const Conditions& conditions, std::size_t planned);
     Latency latency(const Summary& summary) const;
   };
 

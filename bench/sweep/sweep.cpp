@@ -34,7 +34,7 @@ class Heat {
       if (last == nullptr || last->recipe != point.recipe) {
         if (values >= most_pool_values) break;
         if (real == nullptr) pool = &pools_.emplace_back(point.recipe);
-        values += pool->values().size();
+        values += pool->values().size() + 3 * pool->size();  // each dataset has three words
         ceilings_.emplace_back(*pool, plan.workers.front().cpu, method);
       }
       series_.emplace_back(point, plan, *pool, method);

@@ -60,7 +60,8 @@ def lay_out_x(panel: Any, cut: Cut) -> None:
         panel.set_xscale("log", base=2)
         panel.xaxis.set_major_formatter(canvas.plain_number)
     ticks = sorted({x_of(cut, row) for row in cut.rows})
-    if len(ticks) <= 11:
+    spots = [math.log(tick) if panel.get_xscale() == "log" else tick for tick in ticks]
+    if all(right - left >= (spots[-1] - spots[0]) / 12 for left, right in zip(spots, spots[1:])):
         panel.set_xticks(ticks, [canvas.plain_number(tick) for tick in ticks])
 
 
@@ -111,8 +112,12 @@ def throughput(results: Results, cut: Cut) -> Any:
     for panel, engine in zip(panels, cut.engines()):
         draw_rates(panel, cut, engine)
         if ceiling(cut.rows) and not is_figure2:
-            panel.plot(sorted(tops), [ceiling(tops[x]) / 1e6 or math.nan for x in sorted(tops)],
-                       "k--", linewidth=1, label="One core, no channels")
+            xs = [x for x in sorted(tops) if ceiling(tops[x])]
+            ys = [ceiling(tops[x]) / 1e6 for x in xs]
+            panel.plot(xs, ys, "k--", linewidth=1)
+            panel.annotate("One core, no channels", (xs[-1], ys[-1]), xytext=(0, 4), ha="right",
+                           textcoords="offset points", fontsize=9)
+            panel.margins(y=0.1)
         panel.set_title(ENGINE_TITLES[engine])
         lay_out_x(panel, cut)
     for panel in panels:
@@ -122,7 +127,7 @@ def throughput(results: Results, cut: Cut) -> Any:
         else:
             use_log_y(panel)
     panels[0].set_ylabel("Input values a second (millions)")
-    panels[0].legend(loc="best")
+    panels[0 if is_figure2 else -1].legend(loc="best")
     key = "Medians, with bars from quartile to quartile."
     if is_figure2 and ceiling(cut.rows):
         key += f" One core with no channels does {ceiling(cut.rows) / 1e6:,.0f} million."
@@ -151,5 +156,7 @@ def latency(results: Results, cut: Cut) -> Any:
     for panel in grid.flat:
         use_log_y(panel)
     grid[0][-1].legend(loc="best")
-    finish(figure, "Latency", results, cut, "Solid: median. Dotted: 99th percentile.")
+    finish(figure, "Latency", results, cut,
+           "Solid: median. Dotted: 99th percentile. A paced dataset counts from when it was due, so "
+           "one interrupt makes several late.")
     return figure

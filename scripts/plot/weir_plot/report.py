@@ -86,20 +86,29 @@ def ceiling_section(rows: list[Row]) -> Iterable[str]:
             f"{best.values_per_second / ceiling:.0%} of that."))
 
 
+def cells_of(row: Row) -> dict[str, str]:
+    def microseconds(*times: Optional[float]) -> str:
+        return " / ".join(number(time, 1e3, 1) for time in times)
+
+    return {"Engine": row.engine, "Mode": row.mode, "Zeros": f"{100 * row.zeros:.4g}%",
+            "Buffer": number(row.buffer), "Threshold": number(row.threshold),
+            "Dataset": number(row.dataset_size), "Clustering": number(row.clustering, 1, 3),
+            "Million values/s": number(row.values_per_second, 1e6, 1),
+            "Quartiles": f"{number(row.low, 1e6)}\u2013{number(row.high, 1e6)}",
+            "Kept / set aside": f"{number(row.repeats_kept)} / {number(row.repeats_set_aside)}",
+            "Cores": row.distance, "Bytes a value": number(row.bytes_per_value, 1, 2),
+            "Latency \u00b5s, median / p99":
+                microseconds(row.latency_median_ns, row.latency_p99_ns),
+            "Paced \u00b5s, median / p99":
+                microseconds(row.paced_latency_median_ns, row.paced_latency_p99_ns)}
+
+
 def results_table(rows: list[Row]) -> str:
-    header = ("Engine", "Mode", "Zeros", "Buffer", "Threshold", "Dataset", "Clustering",
-              "Million values/s", "Quartiles", "Kept / set aside", "Cores", "Bytes a value",
-              "Latency \u00b5s, median / p99", "Paced \u00b5s, median / p99")
-    return table(header, ((
-        row.engine, row.mode, f"{row.zeros:.0%}", number(row.buffer), number(row.threshold),
-        number(row.dataset_size), number(row.clustering, 1, 2),
-        number(row.values_per_second, 1e6, 1),
-        f"{number(row.low, 1e6)}\u2013{number(row.high, 1e6)}",
-        f"{number(row.repeats_kept)} / {number(row.repeats_set_aside)}", row.distance,
-        number(row.bytes_per_value, 1, 2),
-        f"{number(row.latency_median_ns, 1e3, 1)} / {number(row.latency_p99_ns, 1e3, 1)}",
-        f"{number(row.paced_latency_median_ns, 1e3, 1)} / "
-        f"{number(row.paced_latency_p99_ns, 1e3, 1)}") for row in rows), "numbers")
+    """Leaves out the axes that do not vary, which the figures' titles give."""
+    cells = [cells_of(row) for row in rows]
+    header = [name for name in cells[0] if name not in ("Dataset", "Clustering")
+              or any(each[name] != cells[0][name] for each in cells)]
+    return table(header, ([each[name] for name in header] for each in cells), "numbers")
 
 
 def warnings(results: Results) -> Iterable[str]:
