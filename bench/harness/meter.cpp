@@ -10,7 +10,7 @@
 #include <ctime>
 #include <fstream>
 #include <string>
-#include <thread>
+#include <utility>
 
 #include "bench/harness/summary.hpp"
 
@@ -20,42 +20,32 @@ namespace {
 // A probe this fresh serves as the end of one repeat and the start of the next.
 constexpr double fresh_seconds = 1e-3;
 
+constexpr double rival_window_seconds = 0.15;
+
+std::vector<clockid_t>& own_clocks() {
+  static std::vector<clockid_t> clocks{CLOCK_PROCESS_CPUTIME_ID};
+  return clocks;
+}
+
 double own_cpu_seconds() {
-  timespec own{};
-  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &own);
   rusage children{};
   getrusage(RUSAGE_CHILDREN, &children);
-  return static_cast<double>(own.tv_sec + children.ru_utime.tv_sec + children.ru_stime.tv_sec) +
-         1e-6 * static_cast<double>(children.ru_utime.tv_usec + children.ru_stime.tv_usec) +
-         1e-9 * static_cast<double>(own.tv_nsec);
+  double seconds = 0;
+  for (const timeval& time : {children.ru_utime, children.ru_stime}) {
+    seconds += static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
+  }
+  for (const clockid_t clock : own_clocks()) {
+    timespec time{};
+    clock_gettime(clock, &time);
+    seconds += static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+  }
+  return seconds;
 }
 
-double stolen_seconds(const std::vector<unsigned>& cpus) {
-  std::ifstream stat("/proc/stat");
-  std::string line;
-  std::getline(stat, line);  // the total over all CPUs
-  double ticks = 0;
-  while (std::getline(stat, line) && line.starts_with("cpu")) {
-    unsigned cpu = 0;
-    double steal = 0;
-    if (std::sscanf(line.c_str(), "cpu%u %*s %*s %*s %*s %*s %*s %*s %lf", &cpu, &steal) == 2 &&
-        std::find(cpus.begin(), cpus.end(), cpu) != cpus.end()) {
-      ticks += steal;
-    }
-  }
-  return ticks / static_cast<double>(sysconf(_SC_CLK_TCK));
-}
+double tick_seconds() { return 1 / static_cast<double>(sysconf(_SC_CLK_TCK)); }
 
-// Offers the CPU around. A busy program keeps it for a time slice; an idle machine gives it back.
-bool meets_rival() {
-  constexpr int offers = 8;
-  constexpr double slice_seconds = 0.7e-3;
-  const auto start = Clock::now();
-  for (int i = 0; i < offers; ++i) {
-    std::this_thread::yield();
-    if (seconds_since(start) > slice_seconds) return true;
-  }
-  return false;
+double seconds_between(Clock::time_point start, Clock::time_point end) {
+  return std::chrono::duration<double>(end - start).count();
 }
 
 // One cache line that two threads hand back and forth.
@@ -101,50 +91,86 @@ std::string_view name_of(Distance distance) {
   return names.at(static_cast<std::size_t>(distance));
 }
 
+void count_as_helper(pid_t process) {
+  clockid_t clock{};
+  if (clock_getcpuclockid(process, &clock) == 0) own_clocks().push_back(clock);
+}
+
 Meter::Meter(const std::vector<unsigned>& cpus) {
   for (const unsigned cpu : cpus) {
     if (std::find(cpus_.begin(), cpus_.end(), cpu) == cpus_.end()) cpus_.push_back(cpu);
   }
+  older_ = newer_ = read_accounts();
 }
 
-Meter::Probe Meter::probe() const {
-  Rally rally;
-  double round_trip_ns = 0;
-  std::atomic<bool> rival = false;
-  std::vector<Task> tasks;
-  for (std::size_t i = 0; i < cpus_.size(); ++i) {
-    tasks.push_back({cpus_[i], [&, i] {
-                       if (i == 0 && cpus_.size() > 1) round_trip_ns = rally.serve();
-                       if (i == 1) rally.answer();
-                       if (meets_rival()) rival = true;
-                     }});
+Meter::Accounts Meter::read_accounts() const {
+  Accounts accounts;
+  std::size_t listed = 0;
+  std::ifstream stat("/proc/stat");
+  std::string line;
+  std::getline(stat, line);  // the total over all CPUs
+  while (std::getline(stat, line) && line.starts_with("cpu")) {
+    unsigned cpu = 0;
+    double idle = 0;
+    double awaiting_io = 0;
+    double stolen = 0;
+    if (std::sscanf(line.c_str(), "cpu%u %*s %*s %*s %lf %lf %*s %*s %lf", &cpu, &idle,
+                    &awaiting_io, &stolen) == 4 &&
+        std::find(cpus_.begin(), cpus_.end(), cpu) != cpus_.end()) {
+      accounts.idle += (idle + awaiting_io) * tick_seconds();
+      accounts.stolen += stolen * tick_seconds();
+      ++listed;
+    }
   }
-  time_together(tasks);
-  return {round_trip_ns, rival, Clock::now()};
+  accounts.own = own_cpu_seconds();
+  accounts.time = Clock::now();
+  // A CPU that the system keeps no accounts of must not look busy.
+  accounts.idle += static_cast<double>(cpus_.size() - listed) * seconds_between({}, accounts.time);
+  return accounts;
+}
+
+// Whatever was neither ours, nor idle, nor stolen, less what rounding to ticks could explain.
+double Meter::rival_share(const Accounts& now) {
+  if (seconds_between(newer_.time, now.time) > rival_window_seconds) {
+    older_ = std::exchange(newer_, now);
+  }
+  const double window = seconds_between(older_.time, now.time);
+  const double explained =
+      (now.own - older_.own) + (now.idle - older_.idle) + (now.stolen - older_.stolen);
+  const double rest = static_cast<double>(cpus_.size()) * (window - tick_seconds()) - explained;
+  return std::max(rest, 0.0) / window;
+}
+
+double Meter::round_trip_ns() const {
+  if (cpus_.size() < 2) return 0;
+  Rally rally;
+  double round_trip = 0;
+  time_together(
+      {{cpus_[0], [&] { round_trip = rally.serve(); }}, {cpus_[1], [&] { rally.answer(); }}});
+  return round_trip;
 }
 
 Conditions Meter::observe(const std::function<void()>& repeat) {
-  const bool fresh = latest_ && seconds_since(latest_->taken) < fresh_seconds;
-  const Probe before = fresh ? *latest_ : probe();
-  const double stolen_before = stolen_seconds(cpus_);
-  const double cpu_before = own_cpu_seconds();
-  const auto start = Clock::now();
+  const double trip_before =
+      seconds_since(latest_probe_) < fresh_seconds ? latest_round_trip_ns_ : round_trip_ns();
+  const Accounts before = read_accounts();
   repeat();
-  const double seconds = seconds_since(start);
+  const Accounts after = read_accounts();
+  const double trip_after = latest_round_trip_ns_ = round_trip_ns();
+  latest_probe_ = Clock::now();
 
-  Conditions conditions;
-  conditions.cpu_share = (own_cpu_seconds() - cpu_before) / seconds;
-  conditions.stolen_share = (stolen_seconds(cpus_) - stolen_before) / seconds;
-  const Probe after = latest_.emplace(probe());
-  conditions.rival = before.rival && after.rival;
-  conditions.round_trip_ns = (before.round_trip_ns + after.round_trip_ns) / 2;
-  if (cpus_.size() > 1) {
-    const auto distance = [](const Probe& at) {
-      return at.round_trip_ns < near_round_trip_ns ? Distance::near : Distance::far;
-    };
-    conditions.distance = distance(before) == distance(after) ? distance(after) : Distance::changed;
-  }
-  return conditions;
+  const auto distance = [](double trip) {
+    return trip < near_round_trip_ns ? Distance::near : Distance::far;
+  };
+  const bool moved = distance(trip_before) != distance(trip_after);
+  const double seconds = seconds_between(before.time, after.time);
+  return {.distance = cpus_.size() < 2 ? Distance::one_cpu
+                      : moved          ? Distance::changed
+                                       : distance(trip_after),
+          .round_trip_ns = (trip_before + trip_after) / 2,
+          .cpu_share = (after.own - before.own) / seconds,
+          .stolen_share = (after.stolen - before.stolen) / seconds,
+          .rival_share = rival_share(after)};
 }
 
 }  // namespace weir::bench

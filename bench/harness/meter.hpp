@@ -2,9 +2,10 @@
 // contender alike, whatever threads or processes that one starts.
 #pragma once
 
+#include <sys/types.h>
+
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -23,10 +24,16 @@ std::string_view name_of(Distance distance);
 struct Conditions {
   Distance distance = Distance::one_cpu;
   double round_trip_ns = 0;  ///< the mean of before and after; 0 on one CPU
-  double cpu_share = 0;      ///< CPU seconds a second, of this process and its reaped children
+  double cpu_share = 0;      ///< CPU seconds a second, of this process and its helpers
   double stolen_share = 0;   ///< seconds a second that the hypervisor reports taking
-  bool rival = false;        ///< another program wanted one of the CPUs both before and after
+  /// CPU seconds a second that other programs took, at least. The kernel counts these too coarsely
+  /// for one repeat, so this covers the time around it as well.
+  double rival_share = 0;
 };
+
+/// Makes a process of this machine, such as another MPI rank, a helper and no rival. Children that
+/// a repeat reaps need no such call. For the thread that measures, before it starts.
+void count_as_helper(pid_t process);
 
 /// For one thread at a time.
 class Meter {
@@ -38,16 +45,23 @@ class Meter {
   Conditions observe(const std::function<void()>& repeat);
 
  private:
-  struct Probe {
-    double round_trip_ns = 0;
-    bool rival = false;
-    Clock::time_point taken;
+  /// Running totals of where the CPUs' time went, in seconds.
+  struct Accounts {
+    Clock::time_point time;
+    double own = 0;
+    double idle = 0;
+    double stolen = 0;
   };
 
-  Probe probe() const;
+  Accounts read_accounts() const;
+  double rival_share(const Accounts& now);
+  double round_trip_ns() const;
 
   std::vector<unsigned> cpus_;
-  std::optional<Probe> latest_;
+  Accounts older_;  // the start of the window in which rivals are looked for
+  Accounts newer_;  // the start of the next
+  double latest_round_trip_ns_ = 0;
+  Clock::time_point latest_probe_;
 };
 
 }  // namespace weir::bench

@@ -27,10 +27,13 @@ std::optional<Summary> summarise(const std::vector<Repeat>& repeats, Distance di
   };
   const double usual_share =
       over_used(0.75, [](const Repeat& repeat) { return repeat.conditions.cpu_share; });
+  std::erase_if(summary.used, [&](std::size_t i) {
+    return repeats[i].conditions.cpu_share < usual_share - tolerated_loss;
+  });
   std::vector<std::size_t> kept = summary.used;
   std::erase_if(kept, [&](std::size_t i) {
     const Conditions& seen = repeats[i].conditions;
-    return seen.rival || std::max(seen.stolen_share, usual_share - seen.cpu_share) > tolerated_loss;
+    return seen.stolen_share > tolerated_loss || seen.rival_share > tolerated_rivals;
   });
   summary.kept = kept.size();
   if (!kept.empty()) summary.used = kept;

@@ -69,7 +69,7 @@ def use_log_y(panel: Any) -> None:
     panel.set_yscale("log")
     panel.yaxis.set_major_formatter(canvas.plain_number)
     low, high = panel.get_ylim()
-    narrow = high < 30 * low
+    narrow = high < 100 * low
     panel.yaxis.set_minor_formatter(
         lambda value, _: canvas.plain_number(value) if narrow and f"{value:e}"[0] in "25" else "")
 
@@ -127,7 +127,10 @@ def throughput(results: Results, cut: Cut) -> Any:
         else:
             use_log_y(panel)
     panels[0].set_ylabel("Input values a second (millions)")
-    panels[0 if is_figure2 else -1].legend(loc="best")
+    if is_figure2:
+        panels[0].legend(loc="best")
+    else:
+        panels[-1].legend(loc="center left", bbox_to_anchor=(1, 0.5))
     key = "Medians, with bars from quartile to quartile."
     if is_figure2 and ceiling(cut.rows):
         key += f" One core with no channels does {ceiling(cut.rows) / 1e6:,.0f} million."

@@ -1,6 +1,8 @@
 #include <doctest/doctest.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
-#include <atomic>
+#include <csignal>
 #include <stdexcept>
 #include <thread>
 
@@ -43,7 +45,7 @@ TEST_CASE("a repeat is set aside for each sign of a lost CPU, and never for bein
   repeats[0].value = 1;
   repeats[1].conditions.cpu_share = 1.8;
   repeats[2].conditions.stolen_share = 0.5;
-  repeats[3].conditions.rival = true;
+  repeats[3].conditions.rival_share = 0.5;
   CHECK(summarise(repeats, Distance::near)->used == std::vector<std::size_t>{0, 4, 5});
 }
 
@@ -53,9 +55,10 @@ TEST_CASE("a contender that sleeps on purpose keeps its repeats") {
   CHECK(summarise(repeats, Distance::near)->kept == 3);
 }
 
-TEST_CASE("when every repeat was disturbed, all are used and none counts as kept") {
-  std::vector<Repeat> repeats{near_repeat(1, 1), near_repeat(2, 1), near_repeat(6, 1)};
-  for (Repeat& repeat : repeats) repeat.conditions.rival = true;
+TEST_CASE("when every repeat was disturbed, those with most CPU time are used, and none is kept") {
+  std::vector<Repeat> repeats{near_repeat(1, 1), near_repeat(2, 1), near_repeat(6, 1),
+                              near_repeat(0.1, 0.5)};
+  for (Repeat& repeat : repeats) repeat.conditions.rival_share = 0.5;
   const Summary summary = summarise(repeats, Distance::near).value();
   CHECK(summary.kept == 0);
   CHECK(summary.median == 2);
@@ -71,17 +74,24 @@ TEST_CASE("the meter tells sleep from work, and times a round trip only between 
   CHECK(Meter({cpus[0], cpus[0]}).observe(nap).distance == Distance::one_cpu);
 }
 
-TEST_CASE("the meter notices a busy rival on its CPU") {
+TEST_CASE("a busy process on the same CPU is a rival, until it is named a helper") {
   const unsigned cpu = cpu_pair().front();
-  std::jthread rival([cpu](const std::stop_token& stop) {
+  const pid_t busy = fork();
+  REQUIRE(busy >= 0);
+  if (busy == 0) {
     weir::bind_this_thread(cpu);
-    while (!stop.stop_requested()) {
+    for (const auto start = Clock::now(); seconds_since(start) < 20;) {
     }
-  });
-  Meter meter({cpu});
-  bool noticed = false;
-  for (int i = 0; i < 200 && !noticed; ++i) noticed = meter.observe([] {}).rival;
-  CHECK(noticed);
+    _exit(0);
+  }
+  const auto nap = [] { std::this_thread::sleep_for(std::chrono::milliseconds(200)); };
+  const Conditions as_rival = Meter({cpu}).observe(nap);
+  count_as_helper(busy);
+  const Conditions as_helper = Meter({cpu}).observe(nap);
+  kill(busy, SIGKILL);
+  waitpid(busy, nullptr, 0);
+  CHECK(as_rival.rival_share + as_rival.stolen_share > tolerated_rivals);
+  CHECK(as_helper.cpu_share > as_rival.cpu_share);
 }
 
 TEST_CASE("tasks run where they are told to, and their errors reach the caller") {
