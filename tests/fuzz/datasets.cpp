@@ -2,15 +2,20 @@
 
 #include "runtime/text.hpp"
 #include "tests/workloads/variance/input/in_memory.hpp"
+#include "workloads/variance/input/convert.hpp"
+#include "workloads/variance/input/number.hpp"
+#include "workloads/variance/input/table.hpp"
 
 namespace weir::fuzz {
 namespace {
 
 using namespace variance;
 
-testing::Reading read_twice(std::string_view input, const InputOptions& options) {
-  testing::Reading whole = testing::read_all(input, options, input.size());
-  const testing::Reading in_parts = testing::read_all(input, options, 1 + input.size() % 13);
+testing::Reading read_twice(std::string_view input, const InputOptions& options,
+                            const testing::Decode& decoder = decode) {
+  testing::Reading whole = testing::read_all(input, options, input.size(), decoder);
+  const testing::Reading in_parts =
+      testing::read_all(input, options, 1 + input.size() % 13, decoder);
   require(whole == in_parts, "the outcome does not depend on where chunks are cut");
   require(whole.kept_contract && in_parts.kept_contract, "datasets end, at their stated length");
   whole.notes.push_back(whole.fault);
@@ -18,6 +23,15 @@ testing::Reading read_twice(std::string_view input, const InputOptions& options)
     require(detail::printable(message) == message, "a message is one line of plain text");
   }
   return whole;
+}
+
+// A fuzzer's input is seldom longer than a head, which is parsed in one piece. This reads it as the
+// part after one.
+void read_after_head(std::string_view input, const Layout& layout, TableUse use) {
+  read_twice(input, {}, [&](std::unique_ptr<Chunks> bytes, const InputOptions& options) {
+    return converted(table_rows({}, Cursor(std::move(bytes)), layout, use, options),
+                     {ElementType::Kind::table, sizeof(TableValue)}, 0);
+  });
 }
 
 std::size_t count_values(const testing::Reading& reading) {
@@ -43,6 +57,10 @@ void table(std::string_view input) {
   read_twice(input, {.by = By::columns});
   read_twice(input, {.dataset_size = 2, .decimal = DecimalMark::comma, .header = 1});
   read_twice(input, {.separator = ' ', .labels = std::vector<std::size_t>{1}});
+  for (const char separator : {',', ';', ' '}) {
+    const Layout layout{separator, std::nullopt, 1, {Layout::Role::label}, 3, 2};
+    read_after_head(input, layout, TableUse::datasets);
+  }
 }
 
 }  // namespace weir::fuzz

@@ -29,6 +29,7 @@ constexpr off_t least_bytes = 4 << 20;
 constexpr std::uint64_t most_bytes_each = 32 << 20;
 constexpr std::size_t most_header_bytes = 4096;
 constexpr off_t cache_probes = 32;
+constexpr int most_misses = 3;  // the kernel drops a few pages even of a file in use
 
 // The same file even if its name has since been given to another.
 std::string path_of(const FileSource& file) {
@@ -38,13 +39,12 @@ std::string path_of(const FileSource& file) {
 bool seems_cached(const FileSource& file, off_t size) {
   char byte = 0;
   const iovec into{&byte, 1};
-  for (off_t i = 0; i <= cache_probes; ++i) {
+  int misses = 0;
+  for (off_t i = 0; i <= cache_probes && misses <= most_misses; ++i) {
     const off_t offset = (size - 1) / cache_probes * i;
-    if (::preadv2(file.descriptor(), &into, 1, offset, RWF_NOWAIT) < 0 && errno == EAGAIN) {
-      return false;
-    }
+    if (::preadv2(file.descriptor(), &into, 1, offset, RWF_NOWAIT) < 0 && errno == EAGAIN) ++misses;
   }
-  return true;
+  return misses <= most_misses;
 }
 
 // Returns 0 only at the end of the file.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -56,11 +57,14 @@ struct Reading {
   }
 };
 
-inline Reading read_all(std::string_view bytes, InputOptions options, std::size_t step) {
+using Decode = std::function<std::unique_ptr<Datasets>(std::unique_ptr<Chunks>, InputOptions)>;
+
+inline Reading read_all(std::string_view bytes, InputOptions options, std::size_t step,
+                        const Decode& decoder = decode) {
   constexpr std::size_t most_datasets = 1 << 14;  // a header alone can promise millions
   Reading reading;
   options.note = [&](const std::string& note) { reading.notes.push_back(note); };
-  const auto source = decode(std::make_unique<MemoryChunks>(bytes, step), std::move(options));
+  const auto source = decoder(std::make_unique<MemoryChunks>(bytes, step), std::move(options));
   std::vector<double> open;
   try {
     while (reading.datasets.size() < most_datasets) {
