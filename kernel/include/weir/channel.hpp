@@ -45,24 +45,24 @@ class Sender {
   /// Builds an item in its slot.
   template <class... Args>
   requires std::constructible_from<T, Args...>
-  bool emplace(Args&&... args) {
+  [[gnu::always_inline]] bool emplace(Args&&... args) {
     return (has_room() || end_.await(detail::never, room_for(1))) &&
            put(std::forward<Args>(args)...);
   }
 
   template <class... Args>
   requires std::constructible_from<T, Args...>
-  bool try_emplace(Args&&... args) {
+  [[gnu::always_inline]] bool try_emplace(Args&&... args) {
     return (has_room() || end_.check(room_for(1))) && put(std::forward<Args>(args)...);
   }
 
   template <std::convertible_to<T> From = T>
-  bool push(From&& item) {
+  [[gnu::always_inline]] bool push(From&& item) {
     return emplace(std::forward<From>(item));
   }
 
   template <std::convertible_to<T> From = T>
-  bool try_push(From&& item) {
+  [[gnu::always_inline]] bool try_push(From&& item) {
     return try_emplace(std::forward<From>(item));
   }
 
@@ -100,12 +100,13 @@ class Sender {
   /// Sends a signal that arrives after every item so far, and before every later one.
   template <std::convertible_to<S> From = S>
   bool signal(From&& signal) requires has_signals {
-    return end_.await(detail::never, signal_room()) && put_signal(std::forward<From>(signal));
+    return (has_signal_room() || end_.await(detail::never, signal_room())) &&
+           put_signal(std::forward<From>(signal));
   }
 
   template <std::convertible_to<S> From = S>
   bool try_signal(From&& signal) requires has_signals {
-    return end_.check(signal_room()) && put_signal(std::forward<From>(signal));
+    return has_signal_room() && put_signal(std::forward<From>(signal));
   }
 
   template <std::convertible_to<S> From = S, class Rep, class Period>
@@ -130,6 +131,8 @@ class Sender {
     return !detail::rarely(!end_.edge.can_emplace() || (!has_spans && end_.edge.peer_closed()));
   }
 
+  bool has_signal_room() { return end_.usable() && end_.edge.can_signal(); }
+
   auto room_for(std::size_t count) {
     return [this, count](detail::Effort effort) { return end_.edge.refresh(effort, count); };
   }
@@ -139,9 +142,11 @@ class Sender {
   }
 
   template <class... Args>
-  bool put(Args&&... args) {
-    const bool noticed = end_.publish([&] { end_.edge.emplace(std::forward<Args>(args)...); });
-    return !(has_spans && noticed && end_.edge.left_unread());
+  [[gnu::always_inline]] bool put(Args&&... args) {
+    const auto place = [&] { end_.edge.emplace(std::forward<Args>(args)...); };
+    if constexpr (has_spans) return end_.publish_item(place);
+    end_.publish(place);
+    return true;
   }
 
   template <class From>
@@ -153,6 +158,7 @@ class Sender {
   std::span<T> reserved(bool has_room, std::size_t count) {
     std::span<T> room = has_room ? end_.edge.room() : std::span<T>{};
     room = room.first(std::min(count, room.size()));
+    end_.edge.prefetch_room(room.size());
     reserved_until_ = end_.edge.ring().position() + room.size();
     return room;
   }
@@ -178,11 +184,11 @@ class Receiver {
   Receiver() = default;
 
   /// The next item. Only a channel without signals has `pop`, since it could not deliver one.
-  std::optional<T> pop() requires(!has_signals) {
+  [[gnu::always_inline]] std::optional<T> pop() requires(!has_signals) {
     return popped(has_item() || end_.await(detail::never, anything()));
   }
 
-  std::optional<T> try_pop() requires(!has_signals) {
+  [[gnu::always_inline]] std::optional<T> try_pop() requires(!has_signals) {
     return popped(has_item() || end_.check(anything()));
   }
 
@@ -212,7 +218,13 @@ class Receiver {
   }
 
   /// Tells the sender to stop, as does the destructor. What is left goes with the last end.
-  void close() noexcept { end_.close(); }
+  void close() noexcept {
+    if (handling_ != nullptr) {
+      handling_->closes = true;
+    } else {
+      end_.close();
+    }
+  }
 
   /// `Status::open` until all that was sent has been taken.
   Status status() { return end_.status(); }
@@ -228,7 +240,7 @@ class Receiver {
     return [this](detail::Effort effort) { return end_.edge.refresh(effort); };
   }
 
-  std::optional<T> popped(bool has_item) {
+  [[gnu::always_inline]] std::optional<T> popped(bool has_item) {
     std::optional<T> item;
     if (has_item) {
       item.emplace(std::move(*end_.edge.ring().slot()));
@@ -237,8 +249,23 @@ class Receiver {
     return item;
   }
 
+  // Puts off a handler's `close` until its items are taken, or the sender would think them refused.
+  struct Handling {
+    explicit Handling(Receiver& owner) : receiver(owner) { owner.handling_ = this; }
+    Handling(const Handling&) = delete;
+    Handling& operator=(const Handling&) = delete;
+    ~Handling() {
+      receiver.handling_ = nullptr;
+      if (closes) receiver.close();
+    }
+
+    Receiver& receiver;
+    bool closes = false;
+  };
+
   template <class OnItems, class OnSignal>
   bool hand_over(OnItems& on_items, OnSignal& on_signal) {
+    Handling handling(*this);
     if (S* signal = end_.edge.signal()) {
       on_signal(*signal);
       end_.publish([&] { end_.edge.take_signal(); });
@@ -257,6 +284,7 @@ class Receiver {
   }
 
   detail::ChannelEnd<detail::EdgeReceiver<T, S>, detail::Side::receiver> end_;
+  Handling* handling_ = nullptr;
 };
 
 /// Makes a channel of items `T` and signals `S`; nothing is allocated afterwards. Throws

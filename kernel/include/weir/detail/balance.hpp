@@ -22,7 +22,8 @@ enum class Effort {
 };
 
 /// Decides how many empty polls for credit come before a look at the position. A look that finds
-/// many items has interrupted a stream, so the next one waits longer; one that finds a single
+/// many items has interrupted a stream, so the next one waits longer: about as long as those items
+/// took to make, which is the most that the tail of a burst is delayed. A look that finds a single
 /// item belongs to a conversation, so the next does not wait at all.
 class Patience {
  public:
@@ -36,11 +37,15 @@ class Patience {
 
   void found_by_look(std::size_t items) noexcept {
     polls_ = 0;
-    limit_ = std::min(items - 1, max_polls);
+    limit_ = std::min({items - 1, usual_polls + items / items_per_poll, max_polls});
   }
 
+  bool is_conversing() const noexcept { return limit_ == 0; }
+
  private:
-  static constexpr std::size_t max_polls = 256;  // a few microseconds
+  static constexpr std::size_t usual_polls = 8;
+  static constexpr std::size_t items_per_poll = 16;
+  static constexpr std::size_t max_polls = 128;  // a few microseconds
 
   std::size_t polls_ = 0;
   std::size_t limit_ = 0;
@@ -88,6 +93,8 @@ class Balance {
     ring_.look();
     if (ring_.owned() != credited) patience_.found_by_look(ring_.owned() - credited);
   }
+
+  bool is_conversing() const noexcept { return patience_.is_conversing(); }
 
   void close() noexcept {
     grant();

@@ -82,19 +82,22 @@ class alignas(line_pair) ChannelEnd {
   }
   ~ChannelEnd() { close(); }
 
-  /// Runs `change`, which the other end may be waiting for, and wakes it if so. Says whether
-  /// there was any notice.
+  /// Runs `change`, which the other end may be waiting for, and wakes it if so.
   template <class Change>
-  bool publish(Change change) {
-    const auto& notices = edge.words().notices;  // found once: `change` is a compiler barrier
-    change();
-    if (!rarely(Waiter::has_notice(notices))) return false;
-    waiter_.wake();
-    return true;
+  [[gnu::always_inline]] void publish(Change change) {
+    if (noticed_after(change)) waiter_.wake();
+  }
+
+  /// The same for a `change` that sends one item. False if the receiver has gone without it.
+  template <class Change>
+  [[gnu::always_inline]] bool publish_item(Change change) {
+    return !noticed_after(change) || wake_for_item();
   }
 
   void close() noexcept {
-    if (std::exchange(open_, false) && home_->is_ours()) publish([&] { edge.close(); });
+    if (!std::exchange(open_, false)) return;
+    edge.halt();
+    if (home_->is_ours()) publish([&] { edge.close(); });
   }
 
   /// Whether `ready(effort)` holds now. The slow path of every call that does not wait.
@@ -110,7 +113,7 @@ class alignas(line_pair) ChannelEnd {
     if (!usable()) return false;
     bool is_ready = ready(Effort::poll);
     if (is_ready) return true;
-    waiter_.wait(deadline, [&](Effort effort) {
+    waiter_.wait(deadline, edge.is_conversing(), [&](Effort effort) {
       // Asked first: whatever the other end did before it went is then visible to `ready`.
       const bool gone = edge.peer_closed() || (effort == Effort::look && peer_died());
       is_ready = ready(gone ? Effort::look : effort);
@@ -131,16 +134,30 @@ class alignas(line_pair) ChannelEnd {
 
   bool is_open() const noexcept { return open_; }
 
-  Edge edge;
-
- private:
+  /// Whether a call may still succeed.
   bool usable() const noexcept {
     return open_ && (side == Side::receiver || !(peer_died_ || edge.peer_closed()));
   }
 
+  Edge edge;
+
+ private:
+  template <class Change>
+  [[gnu::always_inline]] bool noticed_after(Change& change) {
+    const auto& notices = edge.words().notices;  // found first: `change` is a compiler barrier
+    change();
+    return rarely(Waiter::has_notice(notices));
+  }
+
+  [[gnu::noinline]] bool wake_for_item() {
+    waiter_.wake();
+    return !edge.left_unread();
+  }
+
   bool peer_died() {
-    if (!peer_died_ && home_->scope == Scope::processes) peer_died_ = home_->peer_is_gone();
-    return peer_died_;
+    if (peer_died_ || home_->scope == Scope::threads || !home_->peer_is_gone()) return peer_died_;
+    edge.halt();
+    return peer_died_ = true;
   }
 
   void swap(ChannelEnd& other) noexcept {

@@ -40,9 +40,12 @@ class EdgeSender {
   }
 
   template <class... Args>
-  void emplace(Args&&... args) {
+  [[gnu::always_inline]] void emplace(Args&&... args) {
     const Position next = ring().position() + 1;  // read first: the item may alias it
     prefetch_to_write<write_ahead>(ring().slot());
+    // A waiting receiver holds both the slot and the position. Stores win their lines back one
+    // after the other, and this makes it both at once.
+    prefetch_to_write<0>(&words());
     std::construct_at(ring().slot(), std::forward<Args>(args)...);
     ring().move_to(next);
   }
@@ -50,6 +53,16 @@ class EdgeSender {
   /// The free slots in one piece, as of the last `refresh`.
   std::span<T> room() noexcept {
     return {ring().slot(), std::min(ring().owned(), ring().rest_of_lap())};
+  }
+
+  /// Starts to win back the lines of the first `count` slots of `room`, each of them once.
+  void prefetch_room(std::size_t count) noexcept {
+    constexpr std::size_t stride = std::max<std::size_t>(cache_line / sizeof(T), 1);
+    count = std::min(count, max_prefetch_bytes / sizeof(T));
+    std::size_t done = prefetched_ - ring().position();
+    if (done > ring().capacity()) done = 0;  // the position has passed it
+    for (; done < count; done += stride) prefetch_to_write<0>(ring().slot() + done);
+    prefetched_ = ring().position() + done;
   }
 
   /// The first `count` slots of `room` are items now.
@@ -69,7 +82,7 @@ class EdgeSender {
   }
 
   /// Whether the receiver has closed without taking the latest item.
-  [[gnu::noinline]] bool left_unread() {
+  bool left_unread() {
     if (!peer_closed()) return false;
     halt();
     ring().look();
@@ -77,7 +90,11 @@ class EdgeSender {
   }
 
   bool peer_closed() const noexcept { return data_.peer_closed(); }
+  bool is_conversing() const noexcept { return data_.is_conversing(); }
   EndWords& words() const noexcept { return data_.words(); }
+
+  /// Shuts the fast path until the next `refresh`.
+  void halt() noexcept { stop_ = ring().position(); }
 
   void close() noexcept {
     data_.close();
@@ -88,12 +105,12 @@ class EdgeSender {
   // A line that the receiver has read takes a round trip to win back. Asking for it this many bytes
   // early hides that, and the spare slots keep it clear of the items still in flight.
   static constexpr std::size_t write_ahead = 512;
-
-  void halt() noexcept { stop_ = ring().position(); }
+  static constexpr std::size_t max_prefetch_bytes = 4096;  // then the hardware has caught on
 
   Position stop_ = 0;
   Balance<T, Side::sender> data_;
   RingSender<PlacedSignal<S>> control_;
+  Position prefetched_ = 0;
 };
 
 template <class T, class S>
@@ -114,6 +131,8 @@ class EdgeReceiver {
   bool refresh(Effort effort) {
     data_.settle();
     if (!has_next()) {
+      // A lone item then crosses together with its position, not after it.
+      if (is_conversing()) __builtin_prefetch(ring().slot());
       // The horizon moves before the control ring is read. Every signal that was sent ahead of an
       // item inside the horizon is therefore known, and cannot be overrun.
       data_.hear(effort, 1);
@@ -139,7 +158,7 @@ class EdgeReceiver {
     return signal_known() && balance() == 0 ? &control_.slot()->signal : nullptr;
   }
 
-  void pop() noexcept {
+  [[gnu::always_inline]] void pop() noexcept {
     std::destroy_at(ring().slot());
     ring().move_to(ring().position() + 1);
   }
@@ -155,7 +174,11 @@ class EdgeReceiver {
   void take_signal() noexcept { control_.pop(); }
 
   bool peer_closed() const noexcept { return data_.peer_closed(); }
+  bool is_conversing() const noexcept { return data_.is_conversing(); }
   EndWords& words() const noexcept { return data_.words(); }
+
+  /// Shuts the fast path until the next `refresh`.
+  void halt() noexcept { stop_ = ring().position(); }
 
   /// Whether the sender has closed and all that it sent has been taken.
   bool ended() { return data_.peer_closed() && !refresh(Effort::look); }
@@ -172,7 +195,6 @@ class EdgeReceiver {
   std::size_t balance() const noexcept { return credit_end_ - ring().position(); }
   bool signal_known() const noexcept { return has_signals && control_.owned() != 0; }
   bool has_next() const noexcept { return ring().owned() != 0 || signal_known(); }
-  void halt() noexcept { stop_ = ring().position(); }
 
   Position stop_ = 0;
   Balance<T, Side::receiver> data_;
