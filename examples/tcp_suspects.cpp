@@ -1,7 +1,7 @@
 // Counts each user's messages in windows of a few seconds, and reports whoever sent over 100:
 // a TCP source, an aggregate, a filter and a TCP sink.
 //
-//     tcp_suspects LISTEN REPORT_TO [SECONDS] [--cpus 0,1 --profile - ...]
+//     example_tcp_suspects LISTEN REPORT_TO [SECONDS] [--cpus 0,1 --profile - ...]
 //
 // A message is a line "UID SERVER TEXT", and a report is a line "UID TOTAL".
 #include <chrono>
@@ -16,7 +16,7 @@
 int main(int argc, char** argv) try {
   const weir::RunOptions options = weir::take_run_options(argc, argv);
   if (argc != 3 && argc != 4) {
-    std::fputs("usage: tcp_suspects LISTEN REPORT_TO [SECONDS]\n", stderr);
+    std::fputs("usage: example_tcp_suspects LISTEN REPORT_TO [SECONDS]\n", stderr);
     return 2;
   }
   const std::chrono::seconds window(argc == 4 ? std::stoi(argv[3]) : 5);
@@ -37,6 +37,6 @@ int main(int argc, char** argv) try {
       .then("report", weir::map(report) | weir::send_lines(argv[2]));
   graph.run(options);
 } catch (const std::exception& error) {
-  std::fprintf(stderr, "tcp_suspects: %s\n", error.what());
+  std::fprintf(stderr, "%s\n", error.what());
   return 1;
 }

@@ -38,6 +38,7 @@ namespace {
 constexpr std::size_t longest_line_read = 2 * longest_line;
 // Few, so that a block is still in a cache when it is parsed.
 constexpr std::size_t blocks_in_a_ring = 4;
+// More, so that a fast replica can run ahead of a slow one.
 constexpr std::size_t digests_in_a_ring = 16;
 
 void note(const std::string& text) { std::fprintf(stderr, "weir: %s\n", text.c_str()); }

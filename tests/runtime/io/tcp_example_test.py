@@ -7,7 +7,7 @@ import unittest
 
 import harness
 
-PROGRAM = harness.BIN / "tcp_suspects"
+PROGRAM = harness.BIN / "example_tcp_suspects"
 PATIENCE = 30
 
 

@@ -21,7 +21,8 @@ class Forms(LogTest):
                        log.encode("utf-16-be"), log.rstrip().encode(), gzip.compress(log.encode())):
             self.assertEqual(self.watch(self.write("LOG.TXT", stored)), expected)
         self.assertEqual(self.watch("-", input=log), expected)
-        self.assertEqual(self.watch("-", input=log, env={**os.environ, "WEIR_IO": "read"}), expected)
+        without_io_uring = {**os.environ, "WEIR_IO": "read"}
+        self.assertEqual(self.watch("-", input=log, env=without_io_uring), expected)
 
     def test_several_files_are_one_log_even_if_one_lacks_its_last_newline_or_is_empty(self):
         first = self.write("log.1.gz", gzip.compress((failure(0) * 3).rstrip().encode()))
@@ -71,16 +72,17 @@ class Failures(LogTest):
 
     def test_bad_flags_are_refused_with_the_valid_choices(self):
         self.write("log", attack())
-        for flags, hint in ((["log", "--rule", "x"], "sample"), (["log", "--attempts", "0"], "1000"),
-                            (["log", "--seconds", "0"], "--seconds"), ([], "--listen"),
-                            (["--listen", "70000"], "65535"), (["log", "--listen", "0"], "not both"),
-                            (["log", "--pin", "nobody=0"], "rule")):
-            self.assertIn(hint, self.weir("logwatch", *flags, status=2).stderr)
+        for flags, hint in (("log --rule x", "sample"), ("log --attempts 0", "1000"),
+                            ("log --seconds 0", "--seconds"), ("", "--listen"),
+                            ("--listen 70000", "65535"), ("log --listen 0", "not both"),
+                            ("log --pin nobody=0", "rule")):
+            self.assertIn(hint, self.weir("logwatch", *flags.split(), status=2).stderr)
 
     def test_a_full_disk_is_an_error_and_a_closed_pipe_a_quiet_end(self):
         self.write("log", failure(0) * 5 + accepted(1) * 20_000)
         with open("/dev/full", "w") as full:
-            self.assertIn("No space left", self.weir("logwatch", "log", stdout=full, status=1).stderr)
+            done = self.weir("logwatch", "log", stdout=full, status=1)
+        self.assertIn("No space left", done.stderr)
         unread, pipe = os.pipe()
         os.close(unread)
         self.addCleanup(os.close, pipe)

@@ -1,0 +1,8 @@
+#include "bench/graph/contests.hpp"
+#include "bench/harness/contest.hpp"
+
+int main(int argc, char** argv) {
+  weir::bench::add_runtime_contests();
+  weir::bench::add_lesson_contests();
+  return weir::bench::run_contests(argc, argv);
+}
