@@ -65,8 +65,9 @@ class MessageSender {
   detail::ChannelEnd<Edge, detail::Side::sender>& end() { return detail::Access::end_of(sender_); }
 
   HasRoom room_for(std::span<const std::byte> message) {
-    if (message.size() <= sender_.capacity() || !end().is_open())
+    if (message.size() <= sender_.capacity() || !end().is_open()) {
       return {end().edge, message.size()};
+    }
     throw std::length_error("a message of " + std::to_string(message.size()) +
                             " bytes is longer than the capacity, " +
                             std::to_string(sender_.capacity()));
@@ -112,11 +113,22 @@ class MessageReceiver {
   }
 
   void close() noexcept { receiver_.close(); }
-  Status status() { return receiver_.status(); }
+  /// `Status::open` until every whole message has been taken.
+  Status status() { return has_gathered() && end().is_open() ? Status::open : receiver_.status(); }
 
  private:
+  using Edge = detail::EdgeReceiver<std::byte, MessageHeader>;
+
+  detail::ChannelEnd<Edge, detail::Side::receiver>& end() {
+    return detail::Access::end_of(receiver_);
+  }
+
+  // Stays true after a handler has thrown, though the ring holds nothing of the message.
+  bool has_gathered() const noexcept { return size_ == gathered_; }
+
   template <class OnMessage>
   bool receive_until(std::optional<detail::Deadline> deadline, OnMessage& on_message) {
+    if (!end().is_open()) return false;
     bool handled = false;
     const auto on_header = [&](const MessageHeader& header) {
       const std::uint64_t size = header.size;  // read once: another process could change it
@@ -136,10 +148,9 @@ class MessageReceiver {
       return bytes.size();
     };
 
-    auto& end = detail::Access::end_of(receiver_);
-    const auto anything = [&](detail::Effort effort) { return end.edge.refresh(effort); };
-    while (!handled && size_ != gathered_) {
-      if (!(deadline ? end.await(*deadline, anything) : end.check(anything))) return false;
+    const auto anything = [&](detail::Effort effort) { return end().edge.refresh(effort); };
+    while (!handled && !has_gathered()) {
+      if (!(deadline ? end().await(*deadline, anything) : end().check(anything))) return false;
       receiver_.try_receive(on_bytes, on_header);
     }
     if (!handled) on_message(std::span<const std::byte>(pieces_.data(), gathered_));

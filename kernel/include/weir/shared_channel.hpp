@@ -28,7 +28,9 @@ namespace detail {
 
 template <class T, class S>
 SegmentHeader describe_segment(const ChannelOptions& options) {
-  return SegmentHeader::describe(options, item_slot<T>, signal_slot<S>);
+  SegmentHeader header = SegmentHeader::describe(options, item_slot<T>, signal_slot<S>);
+  header.bare_signal_size = std::is_same_v<S, NoSignal> ? 0 : sizeof(S);
+  return header;
 }
 
 inline constexpr unsigned owner_only = 0600;

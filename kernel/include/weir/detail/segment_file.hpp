@@ -8,11 +8,13 @@
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -69,7 +71,8 @@ class SegmentFile {
 
   /// The same file with locks of its own, which no child inherits.
   std::unique_ptr<SegmentFile> reopen() const {
-    const std::string path = "/proc/self/fd/" + std::to_string(descriptor_);
+    // Not /proc/self, which lists no descriptors once the main thread has exited.
+    const std::string path = "/proc/thread-self/fd/" + std::to_string(descriptor_);
     return std::make_unique<SegmentFile>(name_, Children::close,
                                          [&] { return ::open(path.c_str(), O_RDWR | O_CLOEXEC); });
   }
@@ -120,9 +123,16 @@ class SegmentFile {
 
   /// Makes a segment of an empty file. A crash on the way leaves it empty, or marked incomplete.
   void initialise(SegmentHeader header, mode_t permissions) const {
-    if (::fchmod(descriptor_, permissions) != 0) fail("cannot set its permissions");
+    // Undoes the umask. Another user's file is empty only if this process got its lock first.
+    if (status().st_uid == ::geteuid() && ::fchmod(descriptor_, permissions) != 0) {
+      fail("cannot set its permissions");
+    }
     const std::size_t bytes = header.segment_bytes();
     const std::string no_room = "cannot get " + std::to_string(bytes) + " bytes of shared memory";
+    // A file without a name has no quota, and asking would call up the out-of-memory killer.
+    if (const std::uint64_t most = machine_memory(); bytes > most) {
+      refuse_segment(name_, no_room + ": this machine has " + std::to_string(most));
+    }
     header.complete = 0;
     if (::pwrite(descriptor_, &header, sizeof header, 0) != sizeof header) fail(no_room);
     // Unlike ftruncate this fails on a full /dev/shm, and not with SIGBUS at some later push.
@@ -169,10 +179,17 @@ class SegmentFile {
   }
 
   static void close_in_child() {
-    for (SegmentFile* file : registry().closed_in_children)
+    for (SegmentFile* file : registry().closed_in_children) {
       ::close(std::exchange(file->descriptor_, -1));
+    }
     registry().closed_in_children.clear();
     registry().mutex.unlock();
+  }
+
+  static std::uint64_t machine_memory() {
+    struct sysinfo machine {};
+    if (::sysinfo(&machine) != 0) return UINT64_MAX;
+    return (std::uint64_t{machine.totalram} + machine.totalswap) * machine.mem_unit;
   }
 
   static struct flock range(SegmentLock lock, short type) {

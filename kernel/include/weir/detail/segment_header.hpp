@@ -23,8 +23,16 @@ inline constexpr std::uint32_t segment_version = 1;
 inline constexpr std::array<char, 8> segment_magic{'w', 'e', 'i', 'r', 'c', 'h', 'a', 'n'};
 inline constexpr std::size_t segment_alignment = 4096;
 
+/// One line, whatever the name holds.
+inline std::string segment_message(std::string name, const std::string& cause) {
+  for (char& letter : name) {
+    if (static_cast<unsigned char>(letter) < ' ') letter = '?';
+  }
+  return "shared channel '" + name + "': " + cause;
+}
+
 [[noreturn]] inline void refuse_segment(const std::string& name, const std::string& cause) {
-  throw ChannelError("shared channel '" + name + "': " + cause);
+  throw ChannelError(segment_message(name, cause));
 }
 
 /// Written once. Every version starts with the magic and the version.
@@ -35,7 +43,8 @@ struct SegmentHeader {
   std::uint64_t item_size = 0;
   std::uint64_t item_alignment = 0;
   std::uint64_t signal_size = 0;  ///< of a slot of the control ring; 0 without signals
-  std::uint64_t signal_alignment = 0;
+  std::uint32_t signal_alignment = 0;
+  std::uint32_t bare_signal_size = 0;  ///< tells apart signals whose slots are padded alike
   std::uint64_t capacity = 0;
   std::uint64_t signal_capacity = 0;
   std::uint64_t threshold = 0;
@@ -46,7 +55,7 @@ struct SegmentHeader {
     return {.item_size = item.size,
             .item_alignment = item.alignment,
             .signal_size = signal.size,
-            .signal_alignment = signal.alignment,
+            .signal_alignment = static_cast<std::uint32_t>(signal.alignment),
             .capacity = edge.capacity,
             .signal_capacity = edge.signal_capacity,
             .threshold = edge.threshold};
@@ -79,8 +88,9 @@ inline SegmentHeader parse_segment_header(std::span<const std::byte> bytes, std:
                              std::to_string(needed));
   };
   SegmentHeader header;
-  if (!bytes.empty())
+  if (!bytes.empty()) {
     std::memcpy(static_cast<void*>(&header), bytes.data(), std::min(bytes.size(), sizeof header));
+  }
   if (header.magic != segment_magic) refuse_segment(name, "it is not a weir segment");
   if (header.version != segment_version) {
     refuse_segment(name, "its layout has version " + std::to_string(header.version) +
@@ -88,7 +98,8 @@ inline SegmentHeader parse_segment_header(std::span<const std::byte> bytes, std:
   }
   if (bytes.size() < sizeof header) truncated(sizeof header);
 
-  for (const std::uint64_t alignment : {header.item_alignment, header.signal_alignment}) {
+  for (const std::uint64_t alignment :
+       {header.item_alignment, std::uint64_t{header.signal_alignment}}) {
     if (std::has_single_bit(alignment) && alignment <= segment_alignment) continue;
     refuse_segment(name, "its header is damaged: an alignment is " + std::to_string(alignment));
   }
@@ -105,13 +116,14 @@ inline SegmentHeader parse_segment_header(std::span<const std::byte> bytes, std:
 /// Throws ChannelError, naming the first thing in which a segment is not what this end expects.
 inline void check_agreement(const SegmentHeader& found, const SegmentHeader& wanted,
                             const std::string& name) {
-  const auto check = [&](const char* what, std::uint64_t SegmentHeader::*field) {
+  const auto check = [&](const char* what, auto SegmentHeader::*field) {
     if (found.*field == wanted.*field) return;
     refuse_segment(name, std::string("its ") + what + " is " + std::to_string(found.*field) +
                              ", but this end's is " + std::to_string(wanted.*field));
   };
   check("item size", &SegmentHeader::item_size);
   check("item alignment", &SegmentHeader::item_alignment);
+  check("signal size", &SegmentHeader::bare_signal_size);
   check("signal slot size", &SegmentHeader::signal_size);
   check("signal alignment", &SegmentHeader::signal_alignment);
   check("capacity", &SegmentHeader::capacity);

@@ -32,15 +32,15 @@ class SegmentHome final : public Home {
                                     mode_t permissions, Side side) {
     const std::string path = path_of(name);
     for (;;) {
-      auto file = std::make_unique<SegmentFile>(name, SegmentFile::Children::close, [&] {
-        return ::shm_open(path.c_str(), O_RDWR | O_CREAT, permissions);
-      });
+      auto file = std::make_unique<SegmentFile>(name, SegmentFile::Children::close,
+                                                [&] { return open_or_create(path, permissions); });
       if (file->status().st_uid != ::geteuid() && (permissions & (S_IRWXG | S_IRWXO)) == 0) {
         refuse_segment(name, "it belongs to another user");
       }
       file->lock(SegmentLock::setup);
       if (file->status().st_nlink == 0) continue;  // removed while this process waited
-      if (file->status().st_size == 0) create(*file, wanted, permissions);
+      const bool is_new = file->status().st_size == 0;
+      if (is_new) create(*file, wanted, permissions);
 
       const SegmentHeader found = file->read_header();
       if (found.complete == 0) {
@@ -48,7 +48,7 @@ class SegmentHome final : public Home {
         continue;
       }
       auto home = std::make_shared<SegmentHome>(std::move(file), found, side);
-      if (home->is_spent()) {
+      if (!is_new && home->is_spent()) {
         remove(*home->file_);
         continue;
       }
@@ -101,10 +101,20 @@ class SegmentHome final : public Home {
     const std::string bare = name.substr(name.starts_with('/') ? 1 : 0);
     if (bare.empty() || bare.size() > max_name || bare == "." || bare == ".." ||
         bare.find_first_of(std::string("/\0", 2)) != std::string::npos) {
-      throw std::invalid_argument("shared channel '" + name + "': a name has 1 to " +
-                                  std::to_string(max_name) + " characters, and no '/' inside");
+      throw std::invalid_argument(segment_message(
+          name, "a name has 1 to " + std::to_string(max_name) + " characters, and no '/' inside"));
     }
     return '/' + bare;
+  }
+
+  // Under fs.protected_regular, O_CREAT alone refuses a file that another user has shared.
+  static int open_or_create(const std::string& path, mode_t permissions) {
+    for (;;) {
+      const int found = ::shm_open(path.c_str(), O_RDWR, 0);
+      if (found >= 0 || errno != ENOENT) return found;
+      const int made = ::shm_open(path.c_str(), O_RDWR | O_CREAT | O_EXCL, permissions);
+      if (made >= 0 || errno != EEXIST) return made;
+    }
   }
 
   static void create(const SegmentFile& file, const SegmentHeader& header, mode_t permissions) {
@@ -144,6 +154,8 @@ class SegmentHome final : public Home {
   bool awaits_receiver() const { return has_closed(Side::sender) && !is_claimed(Side::receiver); }
 
   bool is_spent() const {
+    // A creator claims its end before it drops the setup lock, so this one has crashed.
+    if (!is_claimed(Side::sender) && !is_claimed(Side::receiver)) return true;
     if (awaits_receiver()) {
       const EndWords& sender = edge.words().sender;
       return side_ == Side::sender && sender.position.load() == 0 && sender.signals.load() == 0;
@@ -154,7 +166,9 @@ class SegmentHome final : public Home {
   void claim() const {
     if (file_->try_lock(lock_of(side_)) && claimed(side_).exchange(1) == 0) return;
     if (side_ == Side::sender && awaits_receiver()) {
-      refuse_segment(file_->name(), "it holds an earlier sender's stream that nobody has received");
+      refuse_segment(
+          file_->name(),
+          "it holds an earlier sender's stream: receive that, or remove it from /dev/shm");
     }
     refuse_segment(file_->name(), side_ == Side::sender ? "its sender is already claimed"
                                                         : "its receiver is already claimed");
