@@ -1,0 +1,20 @@
+weir_test(channel
+  SOURCES channel_test.cpp edge_test.cpp item_test.cpp message_test.cpp waiting_test.cpp
+  LIBRARIES weir::channel)
+
+weir_test(shared_channel SOURCES death_test.cpp name_test.cpp segment_test.cpp
+          LIBRARIES weir::channel)
+target_compile_definitions(test_shared_channel PRIVATE
+  WEIR_SAVED_SEGMENT="${PROJECT_SOURCE_DIR}/tests/compatibility/segment-1.bin")
+
+weir_test(channel_properties SOURCES property_test.cpp LIBRARIES weir::channel rapidcheck)
+set_tests_properties(channel_properties PROPERTIES
+  ENVIRONMENT "RC_PARAMS=seed=20140824 max_success=3000 max_size=300")
+
+# The sanitizer test makes its own four builds of this. Here it runs at full speed.
+weir_program(test_channel_stress SOURCES stress.cpp LIBRARIES weir::channel)
+add_test(NAME channel_stress COMMAND test_channel_stress)
+set_tests_properties(channel_stress PROPERTIES TIMEOUT 300)
+
+weir_script_test(channel_sanitizers sanitizers_test.py)
+weir_script_test(channel_examples examples_test.py)

@@ -1,0 +1,112 @@
+// Byte messages of varying length.
+#include <string_view>
+
+#include "tests/kernel/support.hpp"
+#include "weir/message_channel.hpp"
+
+namespace weir::test {
+namespace {
+
+std::span<const std::byte> bytes_of(std::string_view text) {
+  return std::as_bytes(std::span(text));
+}
+
+std::string next_message(MessageReceiver& rx) {
+  std::string text = "(none)";
+  rx.try_receive([&](std::span<const std::byte> bytes) {
+    text.assign(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  });
+  return text;
+}
+
+std::string message_of(std::size_t length, int number) {
+  std::string text(length, ' ');
+  for (char& letter : text) letter = static_cast<char>('a' + number++ % 26);
+  return text;
+}
+
+struct Messages {
+  explicit Messages(std::size_t capacity)
+      : Messages(make_channel<std::byte, MessageHeader>({.capacity = capacity})) {}
+  template <class Tx, class Rx>
+  explicit Messages(std::pair<Tx, Rx> ends)
+      : tx(std::move(ends.first)), rx(std::move(ends.second)) {}
+
+  MessageSender tx;
+  MessageReceiver rx;
+};
+
+TEST_CASE("messages of every length up to the capacity arrive whole between threads") {
+  constexpr int count = 5000;
+  Messages channel(100);
+  const std::jthread sender([&] {
+    for (int i = 0; i < count; ++i) channel.tx.send(bytes_of(message_of(i % 101, i)));
+    channel.tx.close();
+  });
+  int received = 0;
+  int right = 0;
+  while (channel.rx.receive([&](std::span<const std::byte> bytes) {
+    right += std::ranges::equal(bytes, bytes_of(message_of(received % 101, received)));
+    ++received;
+  })) {
+  }
+  CHECK(received == count);
+  CHECK(right == count);
+}
+
+TEST_CASE("a message that does not fit is not sent in part") {
+  Messages channel(10);
+  CHECK(channel.tx.try_send(bytes_of("seven..")));
+  CHECK_FALSE(channel.tx.try_send(bytes_of("four")));
+  CHECK_FALSE(channel.tx.try_send_for(bytes_of("four"), 1ms));
+  CHECK(channel.tx.try_send(bytes_of("3..")));
+  CHECK(channel.tx.try_send({}));
+  check_refusal<std::length_error>([&] { channel.tx.send(bytes_of("eleven.....")); },
+                                   "11 bytes is longer than the capacity, 10");
+  CHECK(next_message(channel.rx) == "seven..");
+  CHECK(next_message(channel.rx) == "3..");
+  CHECK(next_message(channel.rx).empty());
+  CHECK_FALSE(channel.rx.try_receive_for(1ms, [](auto) {}));
+}
+
+TEST_CASE("a message whose handler threw comes again, wrapped or not, until the end is closed") {
+  for (int earlier = 0; earlier < 12; ++earlier) {
+    for (const bool close : {false, true}) {
+      CAPTURE(earlier);
+      Messages channel(1000);
+      const std::string text = message_of(999, earlier);
+      for (int i = 0; i < earlier; ++i) {
+        channel.tx.send(bytes_of(text));
+        next_message(channel.rx);
+      }
+      channel.tx.send(bytes_of(text));
+      channel.tx.close();
+      CHECK_THROWS_AS(channel.rx.receive([](auto) { throw std::domain_error("no"); }),
+                      std::domain_error);
+      CHECK(channel.rx.status() == Status::open);
+      if (close) channel.rx.close();
+      CHECK(next_message(channel.rx) == (close ? "(none)" : text));
+      CHECK(channel.rx.status() == Status::closed);
+    }
+  }
+}
+
+TEST_CASE("half a message is never handed over, and a stream that is no message is an error") {
+  auto [tx, bytes] = make_channel<std::byte, MessageHeader>({.capacity = 10});
+  MessageReceiver rx(std::move(bytes));
+  SUBCASE("the sender stops half way") {
+    tx.signal({2});
+    tx.push(std::byte{1});
+    tx.close();
+    CHECK_FALSE(rx.receive([](auto) {}));
+    CHECK(rx.status() == Status::closed);
+    return;
+  }
+  SUBCASE("bytes come without a length") { tx.push(std::byte{1}); }
+  SUBCASE("a length is above the capacity") { tx.signal({11}); }
+  SUBCASE("a length comes inside a message") { CHECK((tx.signal({2}) && tx.signal({2}))); }
+  CHECK_THROWS_AS(next_message(rx), ChannelError);
+}
+
+}  // namespace
+}  // namespace weir::test

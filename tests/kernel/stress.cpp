@@ -1,0 +1,134 @@
+// Two real threads on small channels, with every kind of call, for the sanitizers to watch.
+// With "--faulty" it misuses a channel, to show that they do.
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+#include <string_view>
+#include <thread>
+
+#include "weir/message_channel.hpp"
+#include "weir/shared_channel.hpp"
+
+namespace {
+
+using namespace std::chrono_literals;
+using weir::ChannelOptions;
+
+constexpr int count = 4000;
+constexpr int signal_period = 7;
+
+void require(bool condition, const char* what) {
+  if (condition) return;
+  std::fprintf(stderr, "wrong: %s\n", what);
+  std::abort();
+}
+
+// Lets the other end fall asleep now and then.
+void dawdle(int step) {
+  if (step % 499 == 0) std::this_thread::sleep_for(300us);
+}
+
+// Large, so that the ring has no spare slots and each is soon used again.
+struct Plain {
+  int number;
+  std::array<char, 4096> padding;
+};
+
+void runs_and_signals(weir::Sender<Plain, int> tx, weir::Receiver<Plain, int> rx) {
+  std::thread sender([&tx] {
+    for (int i = 0; i < count; ++i) {
+      dawdle(i);
+      if (i % signal_period == 0) tx.signal(i);
+      if (i % 3 == 0) {
+        tx.reserve(2)[0].number = i;
+        tx.commit(1);
+      } else if (!tx.try_push({i, {}})) {
+        tx.push({i, {}});
+      }
+    }
+    tx.close();
+  });
+  int next = 0;
+  int signals = 0;
+  const auto on_items = [&](std::span<Plain> run) {
+    run = run.first((run.size() + 1) / 2);
+    for (const Plain& item : run) require(item.number == next++, "an item");
+    dawdle(next + 250);
+    return run.size();
+  };
+  const auto on_signal = [&](int place) {
+    require(place == next && place == signal_period * signals++, "a signal");
+  };
+  while (rx.try_receive(on_items, on_signal) || rx.receive(on_items, on_signal)) {
+  }
+  sender.join();
+  require(next == count && signals == (count - 1) / signal_period + 1, "the end of the stream");
+}
+
+// The receiver leaves early, and whichever thread is last frees the channel and its leftovers.
+void owned_items(const ChannelOptions& options, int wanted) {
+  auto ends = weir::make_channel<std::unique_ptr<int>>(options);
+  std::thread sender([tx = std::move(ends.first)]() mutable {
+    for (int i = 0; tx.push(std::make_unique<int>(i));) dawdle(++i);
+  });
+  for (int i = 0; i < wanted; ++i) require(*ends.second.pop().value() == i, "an owned item");
+  ends.second = {};
+  sender.join();
+}
+
+void messages() {
+  constexpr int capacity = 300;
+  auto ends = weir::make_channel<std::byte, weir::MessageHeader>({.capacity = capacity});
+  std::thread sender([tx = weir::MessageSender(std::move(ends.first))]() mutable {
+    std::array<std::byte, capacity> bytes{};
+    for (int i = 0; i < count; ++i) {
+      bytes.fill(static_cast<std::byte>(i));
+      tx.send(std::span(bytes).first(i % (capacity + 1)));
+    }
+  });
+  weir::MessageReceiver rx(std::move(ends.second));
+  int next = 0;
+  const auto on_message = [&](std::span<const std::byte> bytes) {
+    require(static_cast<int>(bytes.size()) == next % (capacity + 1), "a message's length");
+    for (const std::byte byte : bytes) require(byte == static_cast<std::byte>(next), "a message");
+    ++next;
+  };
+  while (rx.receive(on_message)) {
+  }
+  sender.join();
+  require(next == count, "the number of messages");
+}
+
+// Touches an item after handing it over, and again after its channel is gone.
+int misuse() {
+  auto ends = weir::make_channel<Plain, int>({.capacity = 1});
+  volatile int* const kept = &ends.first.reserve(1)[0].number;
+  ends.first.commit(1);
+  std::thread receiver(
+      [&] { ends.second.receive([](std::span<Plain> run) { run[0].number = 1; }, [](int) {}); });
+  *kept = 2;
+  receiver.join();
+  ends = {};
+  return *kept;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc > 1 && std::string_view(argv[1]) == "--faulty") return misuse();
+  for (const std::size_t capacity : {1, 3, 64}) {
+    const ChannelOptions options{.capacity = capacity, .signal_capacity = 2};
+    auto [tx, rx] = weir::make_channel<Plain, int>(options);
+    runs_and_signals(std::move(tx), std::move(rx));
+    owned_items(options, count);
+    for (int wanted = 0; wanted < 30; ++wanted) owned_items(options, wanted);
+  }
+  owned_items({.capacity = 64, .wait = weir::Wait::spin}, count);
+  messages();
+
+  weir::InheritedChannel<Plain, int> segment({.capacity = 3});
+  weir::Sender<Plain, int> tx = weir::InheritedChannel(segment).claim_sender();
+  runs_and_signals(std::move(tx), segment.claim_receiver());
+  std::puts("all arrived in order");
+}

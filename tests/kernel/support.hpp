@@ -1,0 +1,121 @@
+// What the channel's tests share.
+#pragma once
+
+#include <doctest/doctest.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <exception>
+#include <functional>
+#include <string>
+#include <thread>
+#include <utility>
+
+#include "weir/channel.hpp"
+
+namespace weir::test {
+
+using namespace std::chrono_literals;
+
+/// Long enough that only a hang reaches it, on a machine that is busy with other things.
+inline constexpr std::chrono::seconds patience{20};
+
+/// A channel whose positions start at `start`.
+template <class T, class S = NoSignal>
+std::pair<Sender<T, S>, Receiver<T, S>> channel_at(detail::Position start,
+                                                   const ChannelOptions& options) {
+  const auto home = std::make_shared<detail::HeapHome<T, S>>(options, start);
+  return {detail::Access::make<Sender<T, S>>(home, options.wait),
+          detail::Access::make<Receiver<T, S>>(home, options.wait)};
+}
+
+/// All that has arrived, as in "1 2 <7> 3 " for three items and a signal.
+inline std::string drain(Receiver<int, int>& rx) {
+  std::string text;
+  const auto on_items = [&](std::span<int> items) {
+    for (const int item : items) text += std::to_string(item) + ' ';
+  };
+  const auto on_signal = [&](int signal) { text += '<' + std::to_string(signal) + "> "; };
+  while (rx.try_receive(on_items, on_signal)) {
+  }
+  return text;
+}
+
+template <class Error>
+void check_refusal(const std::function<void()>& action, const std::string& words) {
+  std::string message = "nothing was thrown";
+  try {
+    action();
+  } catch (const Error& error) {
+    message = error.what();
+  }
+  INFO(message, "\nshould have: ", words);
+  CHECK(message.find(words) != std::string::npos);
+}
+
+/// A forked process. It exits with what `body` returns, or is killed with this object.
+class Child {
+ public:
+  static constexpr int threw = 99;
+
+  explicit Child(const std::function<int()>& body) : id_(::fork()) {
+    REQUIRE(id_ >= 0);
+    if (id_ != 0) return;
+    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+    try {
+      ::_exit(body());
+    } catch (...) {
+      ::_exit(threw);
+    }
+  }
+
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child() { kill(); }
+
+  void signal(int number) const { ::kill(id_, number); }
+
+  void stop() const {
+    signal(SIGSTOP);
+    ::waitpid(id_, nullptr, WUNTRACED);
+  }
+
+  void kill() {
+    if (id_ <= 0) return;
+    signal(SIGKILL);
+    join();
+  }
+
+  /// Its exit status, or minus the signal that ended it.
+  int join() {
+    int status = 0;
+    ::waitpid(std::exchange(id_, 0), &status, 0);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+  }
+
+ private:
+  pid_t id_;
+};
+
+/// Ends a child as a crash would: no destructor runs.
+[[noreturn]] inline void crash() { ::_exit(0); }
+
+inline double thread_cpu_seconds() {
+  timespec time{};
+  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+}
+
+/// The share of a CPU that the calling thread uses in `action`.
+inline double cpu_share_of(const std::function<void()>& action) {
+  const auto start = std::chrono::steady_clock::now();
+  const double used = thread_cpu_seconds();
+  action();
+  return (thread_cpu_seconds() - used) /
+         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+}  // namespace weir::test

@@ -1,0 +1,200 @@
+// Sleeping, waking and time-outs, on real threads.
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sched.h>
+#include <sys/resource.h>
+
+#include <array>
+#include <future>
+#include <limits>
+#include <random>
+
+#include "tests/kernel/support.hpp"
+
+namespace weir::test {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+const auto ignore = [](auto&&) {};
+
+// `waiter` must still wait after a while, and then be released by `waker` and not by a time-out.
+bool result_after(const std::function<bool()>& waiter, const std::function<void()>& waker) {
+  std::future<bool> result = std::async(std::launch::async, waiter);
+  CHECK(result.wait_for(20ms) == std::future_status::timeout);
+  waker();
+  CHECK(result.wait_for(patience / 2) == std::future_status::ready);
+  return result.get();
+}
+
+// Echoes items, with pauses around the time after which an end falls asleep. False on a hang.
+bool converse(int turns, Wait wait = Wait::sleep) {
+  auto there = make_channel<int>({.capacity = 1, .wait = wait});
+  auto back = make_channel<int>({.capacity = 1, .wait = wait});
+  const std::jthread echo([rx = std::move(there.second), tx = std::move(back.first)]() mutable {
+    while (const std::optional<int> item = rx.pop()) tx.push(*item);
+  });
+  Sender<int> tx = std::move(there.first);
+  std::minstd_rand random(1);
+  for (int i = 0; i < turns; ++i) {
+    const auto start = Clock::now();
+    const std::chrono::nanoseconds pause(random() % 150'000);
+    while (Clock::now() < start + pause) {
+    }
+    tx.push(i);
+    if (back.second.try_pop_for(patience) != i || Clock::now() > start + patience) return false;
+  }
+  return true;
+}
+
+// As a container's filter of system calls may.
+bool refuse_membarrier() {
+  std::array<sock_filter, 4> rules{{
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_membarrier, 0, 1),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+  }};
+  const sock_fprog program{rules.size(), rules.data()};
+  return ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+         ::prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0;
+}
+
+double share_while_silent() {
+  auto ends = make_channel<int>();
+  return cpu_share_of([&] { ends.second.try_pop_for(1s); });
+}
+
+TEST_CASE("whatever an end waits for wakes it, and so does a close") {
+  for (const Wait wait : {Wait::sleep, Wait::spin}) {
+    Sender<int, int> tx;
+    Receiver<int, int> rx;
+    const auto renew = [&](bool full) {
+      std::tie(tx, rx) =
+          make_channel<int, int>({.capacity = 8, .signal_capacity = 1, .wait = wait});
+      if (!full) return;
+      tx.signal(0);
+      while (tx.try_push(0)) {
+      }
+    };
+    const auto take_one = [&] { rx.receive([](std::span<int>) { return 1; }, ignore); };
+    const auto receive = [&] { return rx.try_receive_for(patience, ignore, ignore); };
+
+    const std::array<std::function<void()>, 3> sends{[&] { tx.push(1); }, [&] { tx.signal(1); },
+                                                     [&] { tx.commit(tx.reserve(1).size()); }};
+    for (const auto& send : sends) {
+      renew(false);
+      CHECK(result_after(receive, send));
+    }
+    CHECK_FALSE(result_after(receive, [&] { tx.close(); }));
+
+    const std::array<std::function<bool()>, 3> waits{
+        [&] { return tx.try_signal_for(1, patience); },
+        [&] { return tx.try_push_for(1, patience); },
+        [&] { return !tx.try_reserve_for(4, patience).empty(); }};
+    for (const auto& waiter : waits) {
+      renew(true);
+      if (&waiter != &waits.front()) take_one();  // the signal, which stands before the items
+      CHECK(result_after(waiter, take_one));
+      renew(true);
+      CHECK_FALSE(result_after(waiter, [&] { rx.close(); }));
+    }
+  }
+}
+
+TEST_CASE("a timed call gives up no sooner than asked, and leaves the channel open") {
+  for (const Wait wait : {Wait::sleep, Wait::spin}) {
+    auto [tx, rx] = make_channel<int>({.capacity = 1, .wait = wait});
+    const auto start = Clock::now();
+    CHECK_FALSE(rx.try_pop_for(20ms));
+    CHECK(Clock::now() - start >= 20ms);
+    CHECK(tx.try_push_for(1, 0s));
+    CHECK_FALSE(tx.try_push_for(2, 0.02s));
+    CHECK(Clock::now() - start >= 40ms);
+    CHECK(tx.status() == Status::open);
+    CHECK(rx.try_pop_for(-1s) == 1);
+    CHECK(rx.status() == Status::open);
+  }
+}
+
+TEST_CASE("the extremes of a duration mean at once and never") {
+  auto ends = make_channel<int>();
+  const auto push = [&] { ends.first.push(1); };
+  const auto pop_for = [&](auto timeout) { return ends.second.try_pop_for(timeout).has_value(); };
+  using Seconds = std::chrono::duration<double>;
+  CHECK_FALSE(pop_for(std::chrono::hours::min()));
+  CHECK_FALSE(pop_for(Seconds(std::numeric_limits<double>::quiet_NaN())));
+  CHECK(result_after([&] { return pop_for(std::chrono::hours::max()); }, push));
+  CHECK(result_after([&] { return pop_for(std::chrono::nanoseconds::max()); }, push));
+  CHECK(result_after([&] { return pop_for(Seconds::max()); }, push));
+}
+
+TEST_CASE("no wake-up is lost when items come just as an end falls asleep") {
+  CHECK(converse(5000));
+}
+
+TEST_CASE("either end of a silent channel uses under 1% of a CPU") {
+  std::future<double> receiver = std::async(std::launch::async, share_while_silent);
+  auto ends = make_channel<int>({.capacity = 1});
+  ends.first.push(1);
+  CHECK(cpu_share_of([&] { ends.first.try_push_for(2, 1s); }) < 0.01);
+  CHECK(receiver.get() < 0.01);
+}
+
+TEST_CASE("an end that is told to spin never sleeps") {
+  const auto sleeps_of = [](Wait wait) {
+    auto ends = make_channel<int>({.wait = wait});
+    rusage before{};
+    rusage after{};
+    ::getrusage(RUSAGE_THREAD, &before);
+    for (int i = 0; i < 10; ++i) ends.second.try_pop_for(20ms);
+    ::getrusage(RUSAGE_THREAD, &after);
+    return after.ru_nvcsw - before.ru_nvcsw;
+  };
+  CHECK(sleeps_of(Wait::sleep) >= 5);
+  CHECK(sleeps_of(Wait::spin) < 5);  // a page fault may block, too
+}
+
+TEST_CASE("both ends make progress on one CPU") {
+  Child child([] {
+    cpu_set_t one{};
+    CPU_SET(::sched_getcpu(), &one);
+    return ::sched_setaffinity(0, sizeof one, &one) == 0 && converse(500) &&
+                   converse(100, Wait::spin)
+               ? 0
+               : 1;
+  });
+  CHECK(child.join() == 0);
+}
+
+TEST_CASE("where membarrier is refused, nothing hangs and silence is still cheap") {
+  Child child([] {
+    if (!refuse_membarrier()) return 1;
+    if (detail::heavy_barrier(detail::Scope::threads)) return 2;
+    if (!converse(2000)) return 3;
+    return share_while_silent() < 0.01 ? 0 : 4;
+  });
+  const int result = child.join();
+  if (result == 1) {
+    MESSAGE("skipped: this system allows no seccomp filter");
+  } else {
+    CHECK(result == 0);
+  }
+}
+
+TEST_CASE("a signal handler that interrupts a sleep does not end the wait") {
+  const auto before = std::signal(SIGUSR1, [](int) {});
+  auto ends = make_channel<int>();
+  std::optional<int> item;
+  std::jthread receiver([&] { item = ends.second.try_pop_for(patience); });
+  for (int i = 0; i < 5; ++i) {
+    std::this_thread::sleep_for(2ms);
+    ::pthread_kill(receiver.native_handle(), SIGUSR1);
+  }
+  ends.first.push(1);
+  receiver.join();
+  std::signal(SIGUSR1, before);
+  CHECK(item == 1);
+}
+
+}  // namespace
+}  // namespace weir::test
