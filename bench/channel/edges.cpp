@@ -123,9 +123,10 @@ class OverEdge final : public Trial {
   Number receive(Number first, Number last) override {
     Number error = 0;
     const auto on_item = [&](Number item) { error |= item ^ first++; };
-    const auto on_signal = [&](Number next) { error |= next ^ first; };
+    SignalCheck check(first, period_);
+    const auto on_signal = [&](Number signal) { error |= check.error_in_signal(signal, first); };
     while (first != last) spin([&] { return edge_.rx.try_receive(on_item, on_signal); });
-    return error;
+    return error | check.error_at_end(last);
   }
 
  private:

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "weir/detail/ring.hpp"
 #include "weir/detail/tagged_edge.hpp"
@@ -137,6 +138,24 @@ class RoundTrip final : public Trial {
 /// A signal goes before each item whose number is a multiple of `period`, a power of two.
 inline bool signal_precedes(Number number, Number period) { return (number & (period - 1)) == 0; }
 
+/// Checks that each signal comes before the item that it names, and that none is missing.
+class SignalCheck {
+ public:
+  SignalCheck(Number first, Number period) : period_(period), due_(due_from(first)) {}
+
+  Number error_in_signal(Number signal, Number next_item) {
+    return (signal ^ next_item) | (signal ^ std::exchange(due_, due_ + period_));
+  }
+
+  Number error_at_end(Number last) const { return due_ ^ due_from(last); }
+
+ private:
+  Number due_from(Number number) const { return (number + period_ - 1) & -period_; }
+
+  Number period_;
+  Number due_;
+};
+
 using Token = detail::Tagged<Number>;
 
 /// Signals on a queue that has none: a tag beside each item.
@@ -154,12 +173,14 @@ class WithTags final : public Trial {
   }
 
   Number receive(Number first, Number last) override {
+    SignalCheck check(first, period_);
     Number error = 0;
     while (first != last) {
       const Token token = queue_.pop();
-      error |= token.tag == Token::item ? token.value ^ first++ : token.tag ^ first;
+      error |= token.tag == Token::item ? token.value ^ first++
+                                        : check.error_in_signal(token.tag, first);
     }
-    return error;
+    return error | check.error_at_end(last);
   }
 
  private:

@@ -91,10 +91,11 @@ class WithSignals final : public Trial {
       error |= error_in_run(items, first);
       first += items.size();
     };
-    const auto on_signal = [&](Number next) { error |= next ^ first; };
+    SignalCheck check(first, period_);
+    const auto on_signal = [&](Number signal) { error |= check.error_in_signal(signal, first); };
     while (first != last && ends_.rx.receive(on_items, on_signal)) {
     }
-    return error | (last - first);
+    return error | check.error_at_end(last) | (last - first);
   }
 
  private:
