@@ -73,6 +73,7 @@ ReadStatus LineCutter::read(ByteSource& source, std::optional<Lines>& lines) {
   char* const room = block.bytes_.get() + headroom;
   // So a line that lies within one read is never too long.
   const ReadResult result = source.read({room, std::min(block_bytes, longest_line_)});
+  mend_line_ends({room, result.size});
   const std::string_view fresh(room, result.size);
   const std::size_t first_end = fresh.find('\n');
   carry(fresh.substr(0, first_end));
@@ -105,6 +106,16 @@ std::optional<Lines> LineCutter::finish() {
   Lines last(carried_, input_);
   carried_.clear();
   return last;
+}
+
+// Some spreadsheets end lines with a return alone. That counts only in an input that starts so and
+// has shown no newline, for elsewhere a return may be part of a name that a stranger chose.
+void LineCutter::mend_line_ends(std::span<char> bytes) {
+  if (bytes.empty() || (offset_ != 0 && !ends_in_returns_)) return;
+  const std::string_view text(bytes.data(), bytes.size());
+  ends_in_returns_ = text.find('\n') == std::string_view::npos &&
+                     (ends_in_returns_ || text.find('\r') < text.size() - 1);
+  if (ends_in_returns_) std::replace(bytes.begin(), bytes.end(), '\r', '\n');
 }
 
 void LineCutter::carry(std::string_view bytes) {

@@ -27,10 +27,12 @@ class LineCutter {
   std::optional<std::uint64_t> overlong_offset() const { return overlong_offset_; }
 
  private:
+  void mend_line_ends(std::span<char> bytes);
   void carry(std::string_view bytes);
 
   std::uint64_t input_;
   std::size_t longest_line_;
+  bool ends_in_returns_ = false;
   std::string carried_;
   std::uint64_t offset_ = 0;
   std::uint64_t line_offset_ = 0;

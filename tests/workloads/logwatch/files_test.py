@@ -18,7 +18,8 @@ class Forms(LogTest):
         self.assertEqual([each["user"] for each in expected[0]], ["zo\u00eb", "root"])
         windows = log.replace("\n", "\r\n")
         for stored in (windows.encode(), windows.encode("utf-16"), log.encode("utf-8-sig"),
-                       log.encode("utf-16-be"), log.rstrip().encode(), gzip.compress(log.encode())):
+                       log.encode("utf-16-be"), log.rstrip().encode(), log.replace("\n", "\r"),
+                       gzip.compress(log.encode())):
             self.assertEqual(self.watch(self.write("LOG.TXT", stored)), expected)
         self.assertEqual(self.watch("-", input=log), expected)
         without_io_uring = {**os.environ, "WEIR_IO": "read"}
@@ -40,10 +41,10 @@ class Forms(LogTest):
         self.assertRegex(self.notes, r"3 lines could not be parsed.* line 5 \(line 2 of .*/b\)")
 
     def test_names_stay_plain_text(self):
-        log = attack(user='\x1b[2J"\\<b>\0#').encode().replace(b"#", b"\xff")
+        log = attack(user='\x1b[2J"\\<b>\r\0#').encode().replace(b"#", b"\xff")
         found, _ = self.watch(self.write("log", log))
-        self.assertEqual(found[0]["user"], '\x1b[2J"\\<b>\0\ufffd')
-        self.assertIn('\\x1b[2J"\\<b>\\x00\\xff\n', self.weir("logwatch", "log").stdout)
+        self.assertEqual(found[0]["user"], '\x1b[2J"\\<b>\r\0\ufffd')
+        self.assertIn('\\x1b[2J"\\<b>\\x0d\\x00\\xff\n', self.weir("logwatch", "log").stdout)
 
 
 class Failures(LogTest):
