@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "weir/detail/chain.hpp"
+#include "weir/detail/port.hpp"
 
 namespace weir::detail {
 
@@ -28,9 +29,9 @@ struct Generate {
   using Output = typename std::invoke_result_t<F&>::value_type;
   static constexpr bool at_most_one = true;
 
-  Step produce(Context& /*context*/, auto& emit) {
+  [[gnu::always_inline]] Step produce(Context& /*context*/, auto& emit) {
     std::optional<Output> item = next();
-    if (!item) return Step::finished;
+    if (rarely(!item)) return Step::finished;
     emit(std::move(*item));
     return Step::progressed;
   }
@@ -42,7 +43,7 @@ template <class T, class F>
 struct Produce {
   using Output = T;
 
-  Step produce(Context& /*context*/, auto& emit) {
+  [[gnu::always_inline]] Step produce(Context& /*context*/, auto& emit) {
     return function(emit) ? Step::progressed : Step::finished;
   }
 
@@ -55,7 +56,9 @@ struct Map {
   using Output = std::remove_cvref_t<std::invoke_result_t<F&, In&&>>;
   static constexpr bool at_most_one = true;
 
-  void on_item(In&& item, auto& emit) { emit(std::invoke(function, std::move(item))); }
+  [[gnu::always_inline]] void on_item(In&& item, auto& emit) {
+    emit(std::invoke(function, std::move(item)));
+  }
 
   F function;
 };
@@ -66,7 +69,7 @@ struct Filter {
   using Output = In;
   static constexpr bool at_most_one = true;
 
-  void on_item(In&& item, auto& emit) {
+  [[gnu::always_inline]] void on_item(In&& item, auto& emit) {
     if (std::invoke(keeps, std::as_const(item))) emit(std::move(item));
   }
 
@@ -78,7 +81,7 @@ struct FlatMap {
   using Output = T;
 
   template <class In>
-  void on_item(In&& item, auto& emit) {
+  [[gnu::always_inline]] void on_item(In&& item, auto& emit) {
     function(std::forward<In>(item), emit);
   }
 
@@ -102,7 +105,7 @@ struct Sink {
   using Output = void;
   static constexpr bool can_stop = std::is_same_v<std::invoke_result_t<OnItem&, In&&>, bool>;
 
-  void on_item(In&& item, auto& emit) {
+  [[gnu::always_inline]] void on_item(In&& item, auto& emit) {
     if constexpr (!can_stop) {
       handlers.on_item(std::move(item));
     } else if (!stopped && !handlers.on_item(std::move(item))) {

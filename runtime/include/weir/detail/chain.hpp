@@ -89,7 +89,7 @@ struct Chain {
   /// The first operator's `emit`.
   template <class Emit>
   struct Link {
-    void operator()(Middle item) { second.on_item(std::move(item), emit); }
+    [[gnu::always_inline]] void operator()(Middle item) { second.on_item(std::move(item), emit); }
     void signal(const Signal& signal) { pass_signal(second, signal, emit); }
     void stop() { emit.stop(); }
 
@@ -98,13 +98,13 @@ struct Chain {
   };
 
   template <class Emit>
-  Step produce(Context& context, Emit& emit) {
+  [[gnu::always_inline]] Step produce(Context& context, Emit& emit) {
     Link<Emit> link{second, emit};
     return first.produce(context, link);
   }
 
   template <class In, class Emit>
-  void on_item(In&& item, Emit& emit) {
+  [[gnu::always_inline]] void on_item(In&& item, Emit& emit) {
     Link<Emit> link{second, emit};
     first.on_item(std::forward<In>(item), link);
   }

@@ -82,8 +82,10 @@ class OperatorNode final : public Node {
     if (context.stopping()) return context.failed() ? throw UpstreamFailed{} : Step::finished;
     Step last = Step::progressed;
     const std::size_t made = run_batch(ports, batch_.limit(), [&](Op& op, std::size_t, auto& emit) {
-      last = op.produce(context, emit);
-      return last == Step::progressed;
+      const Step step = op.produce(context, emit);
+      if (!rarely(step != Step::progressed)) return true;
+      last = step;
+      return false;
     });
     if (last == Step::progressed) return made != 0 ? last : Step::blocked;
     return made != 0 && last != Step::finished ? Step::progressed : last;
@@ -133,7 +135,20 @@ class OperatorNode final : public Node {
     if constexpr (std::is_trivially_copyable_v<Op> && sizeof(Op) <= 2 * cache_line) {
       // No pointer can alias a local, so the operator's state stays in registers.
       Op local = std::move(op_);
-      while (done < most && !emit.holds() && one(local, done, emit)) ++done;
+      if constexpr (is_source && std::is_void_v<Out>) {
+        // A source tests for its end at every item. With no ring to overfill, our test can wait.
+        for (bool more = true; more && done < most;) {
+          for (int i = 0; i < 8; ++i, ++done) {
+            more = one(local, done, emit);
+            if (!more) break;
+          }
+        }
+      } else {
+#pragma GCC unroll 4
+        for (; done < most; ++done) {
+          if (emit.holds() || !one(local, done, emit)) break;
+        }
+      }
       std::construct_at(&op_, std::move(local));
     } else {
       while (done < most && !emit.holds() && one(op_, done, emit)) ++done;
