@@ -25,7 +25,8 @@ void report_exception(Job& job, std::size_t node) {
 
 }  // namespace
 
-Task::Task(Job& job, std::size_t node, const Effort& effort) : job_(&job), index_(node) {
+Task::Task(Job& job, std::size_t node, const Effort& effort)
+    : job_(&job), index_(node), is_replica_(!job.graph().nodes[node].region.empty()) {
   const NodeSpec& spec = job.graph().nodes[node];
   const auto add_port = [&](std::size_t edge, std::size_t peer, auto make) {
     const bool local = job.worker_of(peer) == job.worker_of(node);

@@ -32,6 +32,7 @@ class Task {
   std::uint64_t activity() const;
 
   std::size_t index() const noexcept { return index_; }
+  bool is_replica() const noexcept { return is_replica_; }
   bool has_neighbours() const noexcept { return !neighbours_.empty(); }
   std::span<Port* const> outputs() const noexcept { return ports_.outputs; }
 
@@ -41,6 +42,7 @@ class Task {
 
   Job* job_;
   std::size_t index_;
+  bool is_replica_;
   std::unique_ptr<Node> node_;
   std::vector<std::unique_ptr<Port>> owned_ports_;
   std::vector<Port*> all_ports_;  // the inputs, then the outputs

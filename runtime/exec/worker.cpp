@@ -13,8 +13,10 @@ using namespace std::chrono_literals;
 
 // Longer than waking a thread takes, or two workers that once slept would never meet awake again.
 constexpr auto spin_time = 100us;
+
 // A busy worker still finds the items that a neighbour sent without credit.
 constexpr std::uint64_t rounds_between_looks = 64;
+constexpr std::uint64_t rounds_a_replica_waits = 3;  // at most
 constexpr int rounds_between_clock_reads = 16;
 // Without the heavy barrier a wake-up may be lost, which must cost little.
 constexpr auto unfenced_nap = 10ms;
@@ -86,9 +88,19 @@ bool Worker::round(Effort effort) {
   effort_ = ++rounds_ % rounds_between_looks == 0 ? Effort::look : effort;
   awaited_.clear();
   alarm_ = no_alarm;
-  bool progressed = false;
+  const bool others_are_busy =
+      std::exchange(others_progressed_, false) && rounds_ % rounds_a_replica_waits != 0;
+  bool progressed = others_are_busy;
   for (std::size_t task = 0; task < tasks_.size();) {
+    // A region can give a replica's work to another, so a replica takes only the time that its
+    // worker has to spare. Otherwise the nodes beside it fall behind and hold up every replica.
+    const bool is_replica = tasks_[task].is_replica();
+    if (is_replica && others_are_busy) {
+      ++task;
+      continue;
+    }
     const Step outcome = step(task);
+    others_progressed_ |= !is_replica && outcome == Step::progressed;
     progressed |= outcome == Step::progressed || outcome == Step::finished;
     if (outcome != Step::finished) ++task;
   }

@@ -56,6 +56,7 @@ class Worker final : private Context {
   std::vector<pollfd> awaited_;  // what the nodes asked for in the last round
   Clock::time_point alarm_ = Clock::time_point::max();
   std::uint64_t rounds_ = 0;
+  bool others_progressed_ = false;  // in the last round, a node that is no replica did
   std::uint64_t activity_ = 0;
   Clock::time_point give_up_at_ = Clock::time_point::max();
 };
