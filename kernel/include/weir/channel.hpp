@@ -127,7 +127,7 @@ class Sender {
 
   // A refused item must not be moved from, so the receiver's departure is checked beforehand.
   // Where a move is a copy, the check that follows every item does for both.
-  bool has_room() const noexcept {
+  [[gnu::always_inline]] bool has_room() const noexcept {
     return !detail::rarely(!end_.edge.can_emplace() || (!has_spans && end_.edge.peer_closed()));
   }
 
@@ -143,10 +143,7 @@ class Sender {
 
   template <class... Args>
   [[gnu::always_inline]] bool put(Args&&... args) {
-    const auto place = [&] { end_.edge.emplace(std::forward<Args>(args)...); };
-    if constexpr (has_spans) return end_.publish_item(place);
-    end_.publish(place);
-    return true;
+    return end_.pass_item(std::forward<Args>(args)...) || !has_spans;
   }
 
   template <class From>
@@ -234,7 +231,9 @@ class Receiver {
   friend struct detail::Access;
   Receiver(std::shared_ptr<detail::Home> home, Wait wait) : end_(std::move(home), wait) {}
 
-  bool has_item() const noexcept { return !detail::rarely(!end_.edge.can_pop()); }
+  [[gnu::always_inline]] bool has_item() const noexcept {
+    return !detail::rarely(!end_.edge.can_pop());
+  }
 
   auto anything() {
     return [this](detail::Effort effort) { return end_.edge.refresh(effort); };
@@ -244,7 +243,7 @@ class Receiver {
     std::optional<T> item;
     if (has_item) {
       item.emplace(std::move(*end_.edge.ring().slot()));
-      end_.publish([&] { end_.edge.pop(); });
+      end_.pass_item();
     }
     return item;
   }

@@ -84,14 +84,19 @@ class alignas(line_pair) ChannelEnd {
 
   /// Runs `change`, which the other end may be waiting for, and wakes it if so.
   template <class Change>
-  [[gnu::always_inline]] void publish(Change change) {
-    if (noticed_after(change)) waiter_.wake();
+  void publish(Change change) {
+    change();
+    if (rarely(Waiter::has_notice(edge.words().notices))) waiter_.wake();
   }
 
-  /// The same for a `change` that sends one item. False if the receiver has gone without it.
-  template <class Change>
-  [[gnu::always_inline]] bool publish_item(Change change) {
-    return !noticed_after(change) || wake_for_item();
+  /// The same for sending or taking one item. False if it was sent to a receiver that had gone.
+  template <class... Args>
+  [[gnu::always_inline]] bool pass_item(Args&&... args) {
+    const auto& notices = edge.words().notices;  // found first: publishing is a compiler barrier
+    const Position next = edge.publish_one(std::forward<Args>(args)...);
+    const bool passed = !rarely(Waiter::has_notice(notices)) || heed_notice(next);
+    edge.ring().record(next);
+    return passed;
   }
 
   void close() noexcept {
@@ -142,16 +147,11 @@ class alignas(line_pair) ChannelEnd {
   Edge edge;
 
  private:
-  template <class Change>
-  [[gnu::always_inline]] bool noticed_after(Change& change) {
-    const auto& notices = edge.words().notices;  // found first: `change` is a compiler barrier
-    change();
-    return rarely(Waiter::has_notice(notices));
-  }
-
-  [[gnu::noinline]] bool wake_for_item() {
+  [[gnu::noinline]] bool heed_notice(Position position) {
     waiter_.wake();
-    return !edge.left_unread();
+    edge.ring().record(position);
+    if constexpr (side == Side::sender) return !edge.left_unread();
+    return true;
   }
 
   bool peer_died() {

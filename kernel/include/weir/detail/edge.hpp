@@ -41,13 +41,20 @@ class EdgeSender {
 
   template <class... Args>
   [[gnu::always_inline]] void emplace(Args&&... args) {
+    ring().record(publish_one(std::forward<Args>(args)...));
+  }
+
+  /// `emplace`, but for recording the position that it returns.
+  template <class... Args>
+  [[gnu::always_inline]] Position publish_one(Args&&... args) {
     const Position next = ring().position() + 1;  // read first: the item may alias it
     prefetch_to_write<write_ahead>(ring().slot());
     // A waiting receiver holds both the slot and the position. Stores win their lines back one
     // after the other, and this makes it both at once.
     prefetch_to_write<0>(&words());
     std::construct_at(ring().slot(), std::forward<Args>(args)...);
-    ring().move_to(next);
+    ring().publish(next);
+    return next;
   }
 
   /// The free slots in one piece, as of the last `refresh`.
@@ -158,9 +165,14 @@ class EdgeReceiver {
     return signal_known() && balance() == 0 ? &control_.slot()->signal : nullptr;
   }
 
-  [[gnu::always_inline]] void pop() noexcept {
+  void pop() noexcept { ring().record(publish_one()); }
+
+  /// `pop`, but for recording the position that it returns.
+  [[gnu::always_inline]] Position publish_one() noexcept {
+    const Position next = ring().position() + 1;
     std::destroy_at(ring().slot());
-    ring().move_to(ring().position() + 1);
+    ring().publish(next);
+    return next;
   }
 
   /// Destroys the first `count` of `items`.

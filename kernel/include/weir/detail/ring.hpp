@@ -81,7 +81,7 @@ class RingEnd {
 
   /// Reads the other end's position, which takes that cache line away from it.
   void look() {
-    // Pairs with the release in `move_to`: the other end is done with the slots it passed.
+    // Pairs with the release in `publish`: the other end is done with the slots it passed.
     const Position theirs = theirs_->load(std::memory_order_acquire);
     const Position owned = theirs + (side == Side::sender ? capacity_ : 0) - position_;
     if (owned > capacity_) throw_damaged();
@@ -91,9 +91,17 @@ class RingEnd {
   /// Hands the slots before `position` to the other end. They must be owned and in this lap, and
   /// `turn` must follow a lap's last slot.
   void move_to(Position position) noexcept {
-    mine_->store(position, std::memory_order_release);  // pairs with the acquire in `look`
-    position_ = position;
+    publish(position);
+    record(position);
   }
+
+  /// The halves of `move_to`. If `record` is the last access to memory in a caller's loop, the
+  /// compiler keeps the position in a register, and one item need not wait for the last one's
+  /// store.
+  void publish(Position position) noexcept {
+    mine_->store(position, std::memory_order_release);  // pairs with the acquire in `look`
+  }
+  void record(Position position) noexcept { position_ = position; }
 
   void turn() noexcept {
     if (position_ != lap_end_) return;
