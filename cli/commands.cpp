@@ -1,15 +1,67 @@
-#include "cli/command.hpp"
+#include "cli/commands.hpp"
+
+#include <cstdio>
+#include <memory>
+
+#include "bench/sweep/commands.hpp"
+#include "pinning/quota.hpp"
+#include "pinning/topology.hpp"
+#include "workloads/logwatch/watch.hpp"
+#include "workloads/variance/command/flags.hpp"
 
 namespace weir::cli {
+namespace {
+
+// Completes a command whose flags fill in an `Options` for `run`.
+template <class Options>
+Command with(std::vector<Flag> (*flags_of)(Options&), void (*run)(const Options&),
+             Command command) {
+  const auto options = std::make_shared<Options>();
+  command.flags = flags_of(*options);
+  command.run = [=] { run(*options); };
+  return command;
+}
+
+void print_topology() {
+  std::fputs(detail::topology_text(detail::this_topology(), detail::cpu_quota()).c_str(), stdout);
+}
+
+}  // namespace
 
 std::vector<Command> commands() {
   return {
-      reproduce_command(),
-      sweep_command(),
-      plot_command(),
-      variance_command(),
-      logwatch_command(),
-      topology_command(),
+      with<bench::ReproduceOptions>(
+          bench::flags_of, bench::run_command,
+          {"reproduce",
+           "Measure the paper's Figure 2 on this machine, and write a report",
+           {"weir reproduce", "weir reproduce --output-dir pinned --pin u=0,v=1,w=2,x=3"}}),
+      with<bench::SweepOptions>(bench::flags_of, bench::run_command,
+                                {"sweep",
+                                 "Measure any grid of the variance experiment",
+                                 {"weir sweep --engines tuned --zeros 0,0.5,0.9 --buffers 64,4096",
+                                  "weir sweep --thresholds 1,16,63 --output thresholds.csv",
+                                  "weir sweep --input events.npy --cut 7 --format json"}}),
+      with<bench::PlotOptions>(
+          bench::flags_of, bench::run_command,
+          {"plot",
+           "Draw the figures and the report of saved results",
+           {"weir plot report/results.csv", "weir plot sweep.json --output-dir figures"}}),
+      with(variance::flags_of, variance::print_variances,
+           {"variance",
+            "Print the variance of each dataset in a file",
+            {"weir variance events.npy --cut 7", "weir variance counts.csv --by columns --ddof 1",
+             "weir variance samples.bin --dtype uint16 --dataset-size 1440",
+             "weir variance events.npy --mode credit --buffer 64"}}),
+      with(logwatch::flags, logwatch::watch,
+           {"logwatch",
+            "Find break-ins in sshd logs",
+            {"weir logwatch auth.log.2.gz auth.log.1 auth.log",
+             "weir logwatch --follow --format json auth.log",
+             "journalctl -f -o short-iso | weir logwatch -", "weir logwatch --listen 5140"}}),
+      {.name = "topology",
+       .summary = "Show the CPUs that this process may use, and how they share cores and caches",
+       .examples = {"weir topology"},
+       .run = print_topology},
   };
 }
 

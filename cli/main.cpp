@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <system_error>
 
-#include "cli/command.hpp"
+#include "cli/commands.hpp"
 #include "runtime/text.hpp"
 
 namespace weir::cli {
@@ -40,14 +40,17 @@ void add_flag(CLI::App& parser, const Flag& flag) {
 
 void run(int argc, char** argv) {
   const std::vector<Command> all = commands();
-  CLI::App parser("Streams whose signals arrive at exactly their place in the data.", "weir");
+  CLI::App parser(summary, "weir");
   parser.set_version_flag("--version", "weir " WEIR_VERSION);
   parser.require_subcommand(0, 1);
+  std::string examples = "Examples:";
   for (const Command& command : all) {
+    examples += "\n  " + command.examples.front();
     CLI::App& subparser = *parser.add_subcommand(command.name, command.summary);
     for (const Flag& flag : command.flags) add_flag(subparser, flag);
     subparser.footer("Examples:\n  " + CLI::detail::join(command.examples, "\n  "));
   }
+  parser.footer(examples + "\n\nSee also weir COMMAND --help, and man weir.");
   try {
     parser.parse(argc, argv);
   } catch (const CLI::Success& help_or_version) {

@@ -2,4 +2,4 @@ weir_library(pinning binding.cpp cpu_list.cpp quota.cpp topology.cpp topology_te
 target_include_directories(weir_pinning PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(weir_pinning PRIVATE PkgConfig::hwloc fmt::fmt)
+weir_link_package(weir_pinning PkgConfig::weir_hwloc fmt::fmt)

@@ -1,6 +1,6 @@
 weir_program(bench_edges SOURCES edges_bench.cpp LIBRARIES weir::contest weir::runtime)
-if(TARGET PkgConfig::mpi)
+if(TARGET PkgConfig::weir_mpi)
   target_sources(bench_edges PRIVATE two_ranks.cpp)
-  target_link_libraries(bench_edges PRIVATE PkgConfig::mpi)
+  target_link_libraries(bench_edges PRIVATE PkgConfig::weir_mpi)
   target_compile_definitions(bench_edges PRIVATE WEIR_HAS_MPI)
 endif()

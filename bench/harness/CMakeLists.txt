@@ -2,8 +2,8 @@ find_package(Threads REQUIRED)
 
 weir_library(harness machine.cpp meter.cpp summary.cpp threads.cpp)
 target_link_libraries(weir_harness PUBLIC weir::pinning Threads::Threads PRIVATE weir::runtime fmt::fmt)
-set_source_files_properties(machine.cpp PROPERTIES COMPILE_DEFINITIONS
-  "WEIR_VERSION=\"${PROJECT_VERSION}\";WEIR_BUILD_TYPE=\"$<CONFIG>\"")
+target_compile_definitions(weir_harness PRIVATE
+  WEIR_VERSION="${PROJECT_VERSION}" WEIR_BUILD_TYPE="$<CONFIG>")
 
 if(WEIR_BUILD_BENCHMARKS)
   weir_library(contest contest.cpp standings.cpp)

@@ -15,12 +15,10 @@ weir_compile_as_cold(weir_sweep
   commands.cpp draw.cpp flags.cpp grid.cpp results.cpp series.cpp sweep.cpp)
 
 # The command finds the plotting package by its path from the command's own folder.
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/scripts/plot DESTINATION ${CMAKE_INSTALL_DATADIR}/weir
-        FILES_MATCHING PATTERN "*.py" PATTERN "__pycache__" EXCLUDE PATTERN ".*" EXCLUDE)
 file(RELATIVE_PATH installed ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/weir/plot)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scripts/plot ${PROJECT_BINARY_DIR}/plot SYMBOLIC)
-set_source_files_properties(draw.cpp PROPERTIES COMPILE_DEFINITIONS
-  "WEIR_PLOT_INSTALLED=\"${installed}\";WEIR_PLOT_BUILT=\"../plot\"")
+target_compile_definitions(weir_sweep PRIVATE
+  WEIR_PLOT_INSTALLED="${installed}" WEIR_PLOT_BUILT="../plot")
 
 if(WEIR_BUILD_BENCHMARKS)
   weir_program(bench_kernels SOURCES kernels_bench.cpp

@@ -11,9 +11,11 @@ using variance::Piece;
 // Few enough that reading the clock does not show in the rate.
 constexpr std::uint64_t most_latencies = 256;
 
+}  // namespace
+
 // Walks the pool through the warm-up, then again from its start through the timed datasets.
 // Each worker writes its own for every dataset, so they must not share a cache line.
-class alignas(128) Cursor {
+class alignas(128) Feed::Cursor {
  public:
   Cursor(std::size_t pool_size, std::uint64_t warm_up, std::uint64_t stride)
       : pool_size_(pool_size), warm_up_(warm_up), stride_(stride) {}
@@ -42,8 +44,6 @@ class alignas(128) Cursor {
   std::uint64_t timed_ = 0;
   std::size_t samples_ = 0;
 };
-
-}  // namespace
 
 class Feed::Source : public variance::Datasets {
  public:

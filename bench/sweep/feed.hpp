@@ -35,6 +35,7 @@ class Feed {
   std::vector<double> latencies_ns() const;
 
  private:
+  class Cursor;
   class Source;
   class Judge;
 

@@ -13,5 +13,5 @@ target_sources(weir_runtime PRIVATE
   unicode.cpp
   uring.cpp
   writer.cpp)
-target_link_libraries(weir_runtime PRIVATE PkgConfig::liburing ZLIB::ZLIB)
+weir_link_package(weir_runtime PkgConfig::weir_uring ZLIB::ZLIB)
 weir_compile_as_cold(weir_runtime file_lines.cpp line_operators.cpp output_file.cpp socket.cpp tcp_lines.cpp)

@@ -2,9 +2,9 @@ set(cold agreement.cpp bridged_job.cpp launch.cpp processes.cpp ranks.cpp report
 target_sources(weir_runtime PRIVATE ${cold} bridge.cpp ring_link.cpp)
 weir_compile_as_cold(weir_runtime ${cold})
 
-if(TARGET PkgConfig::mpi)
+if(TARGET PkgConfig::weir_mpi)
   target_sources(weir_runtime PRIVATE mpi_world.cpp)
-  target_link_libraries(weir_runtime PRIVATE PkgConfig::mpi)
+  weir_link_package(weir_runtime PkgConfig::weir_mpi)
 else()
   target_sources(weir_runtime PRIVATE no_mpi.cpp)
 endif()

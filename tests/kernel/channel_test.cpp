@@ -8,8 +8,6 @@
 namespace weir::test {
 namespace {
 
-const auto ignore = [](auto&&) {};
-
 TEST_CASE("exactly the capacity fits, on every lap of the ring") {
   for (const int capacity : {1, 2, 10, 64}) {
     CAPTURE(capacity);

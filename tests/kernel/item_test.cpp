@@ -41,8 +41,6 @@ void* allocate(std::size_t size, std::size_t alignment) {
 namespace weir::test {
 namespace {
 
-const auto ignore = [](auto&&) {};
-
 // Move-only, with no default constructor and no assignment. It checks its own life.
 class Tracked {
  public:

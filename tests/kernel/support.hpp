@@ -23,6 +23,8 @@ using namespace std::chrono_literals;
 /// Long enough that only a hang reaches it, on a machine that is busy with other things.
 inline constexpr std::chrono::seconds patience{20};
 
+inline constexpr auto ignore = [](auto&&) {};
+
 /// A channel whose positions start at `start`.
 template <class T, class S = NoSignal>
 std::pair<Sender<T, S>, Receiver<T, S>> channel_at(detail::Position start,

@@ -15,7 +15,6 @@ namespace weir::test {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-const auto ignore = [](auto&&) {};
 
 // `waiter` must still wait after a while, and then be released by `waker` and not by a time-out.
 bool result_after(const std::function<bool()>& waiter, const std::function<void()>& waker) {

@@ -1,5 +1,7 @@
 weir_library(logwatch_parser landmarks.cpp message.cpp parser.cpp stamp.cpp)
 target_link_libraries(weir_logwatch_parser PRIVATE hwy::hwy)
+# Highway includes this file again for each instruction set.
+set_source_files_properties(landmarks.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 weir_library(logwatch
   audit.cpp

@@ -15,8 +15,8 @@ class ContestsTest(ProgramTest):
                  "signals, one in 16 ", "processes, 8 bytes, capacity 1024",
                  "processes, bulk/capacity 1024", "plain ring/8 bytes, capacity 1024",
                  "edges, capacity 1024/a signal in 16"]
-        table = self.run_program(BIN / "bench_channel", "--rounds=1", timeout=400,
-                                 f"--benchmark_filter=^({'|'.join(kinds)})").stdout
+        table = self.run_program(BIN / "bench_channel", "--rounds=1",
+                                 f"--benchmark_filter=^({'|'.join(kinds)})", timeout=400).stdout
         for kind in kinds:
             self.assertIn("\n" + kind, table)
 

@@ -1,3 +1,3 @@
-if(TARGET bench_edges AND TARGET PkgConfig::mpi)
+if(TARGET bench_edges AND TARGET PkgConfig::weir_mpi)
   weir_script_test(bench_edges edges_test.py)
 endif()

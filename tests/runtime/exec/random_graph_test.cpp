@@ -165,11 +165,11 @@ class RandomGraph {
         return {in.parallel(name(), key_of, TotalByKey{} | multiply),
                 applied(applied(flow.model, TotalByKey{}), multiply)};
       case 3: {
-        const auto odd = filter([](const Datum& item) { return item.value % 2 != 0; });
+        const auto odd_only = filter([](const Datum& item) { return item.value % 2 != 0; });
         Model model = flow.model;
         for (auto& part : model)
           std::erase_if(part, [](Datum item) { return item.value % 2 == 0; });
-        return {in.then(name(), odd), model};
+        return {in.then(name(), odd_only), model};
       }
       default:
         return diamond(flow, depth - 1, false);

@@ -6,4 +6,4 @@ target_compile_options(test_job PRIVATE -O1)
 weir_script_test(transport transport_test.py)
 weir_script_test(transport_commands commands_test.py)
 set_property(TEST transport transport_commands APPEND PROPERTY ENVIRONMENT
-             WEIR_HAS_MPI=$<TARGET_EXISTS:PkgConfig::mpi>)
+             WEIR_HAS_MPI=$<TARGET_EXISTS:PkgConfig::weir_mpi>)

@@ -15,11 +15,7 @@ weir_library(variance_formats
   titles.cpp
   transpose.cpp)
 target_link_libraries(weir_variance_formats PRIVATE FastFloat::fast_float fmt::fmt weir::runtime)
-# Or g++ inlines no external function into position-independent code.
-target_compile_options(weir_variance_formats PRIVATE -fno-semantic-interposition)
 
 weir_library(variance_input cached_array.cpp flags.cpp open.cpp)
 target_link_libraries(weir_variance_input PUBLIC weir::variance_formats
                                           PRIVATE fmt::fmt weir::runtime)
-
-add_subdirectory(../command ${CMAKE_CURRENT_BINARY_DIR}/../command)
