@@ -23,8 +23,6 @@ namespace {
 using detail::Descriptor;
 using detail::throw_system_error;
 
-constexpr int bad_results = 1;  // any other failing status of the package blames the interpreter
-
 std::string package_path() {
   std::array<char, PATH_MAX> program{};
   if (readlink("/proc/self/exe", program.data(), program.size() - 1) < 0) {
@@ -98,20 +96,26 @@ std::string last_line(std::string text) {
 std::optional<std::string> draw(const std::string& results, const std::string& folder) {
   const std::string package = package_path();
   const std::vector<std::string> pythons = interpreters();
-  std::fflush(stdout);
-  for (const std::string& python : pythons) {
-    const Exit exit = run_program({python, "-B", package, "report", results, folder});
-    if (exit.status == bad_results && !exit.messages.empty()) {
-      throw std::runtime_error(last_line(exit.messages));
-    }
-    if (exit.status == 0) {
-      std::fputs(exit.messages.c_str(), stderr);
-      return std::nullopt;
-    }
+  // Asked apart from drawing, since results that come through a pipe can be read only once.
+  const auto python = std::find_if(pythons.begin(), pythons.end(), [&](const std::string& each) {
+    return run_program({each, "-B", package, "check"}).status == 0;
+  });
+  if (python == pythons.end()) {
+    std::string tried;
+    for (const std::string& each : pythons) tried += (tried.empty() ? "" : ", ") + each;
+    return fmt::format("found no python3 with matplotlib (tried {})",
+                       tried.empty() ? "PATH" : tried);
   }
-  std::string tried;
-  for (const std::string& python : pythons) tried += (tried.empty() ? "" : ", ") + python;
-  return fmt::format("found no python3 with matplotlib (tried {})", tried.empty() ? "PATH" : tried);
+
+  std::fflush(stdout);
+  const Exit exit = run_program({*python, "-B", "-Xutf8", package, "report", results, folder});
+  if (exit.status == 0) {
+    std::fputs(exit.messages.c_str(), stderr);
+    return std::nullopt;
+  }
+  throw std::runtime_error(exit.status > 0 && !exit.messages.empty()
+                               ? last_line(exit.messages)
+                               : fmt::format("{} was stopped while it drew {}", *python, results));
 }
 
 }  // namespace weir::bench

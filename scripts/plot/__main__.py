@@ -3,32 +3,35 @@
     python3 scripts/plot report RESULTS FOLDER     the figures and report of a sweep (`weir plot`)
     python3 scripts/plot chart SUITE.json PICTURE  a benchmark suite's rates, as .svg or .png
     python3 scripts/plot costs SUITE.json PICTURE  the same as nanoseconds for each unit of work
+    python3 scripts/plot check                     whether this interpreter can draw
 """
 
-import os
 import sys
 
 # Tells the caller to try another interpreter.
 UNFIT_INTERPRETER = 3
+INTERRUPTED = 130
 
 
 def main() -> int:
     if sys.version_info < (3, 9):
         print("drawing needs Python 3.9 or later", file=sys.stderr)
         return UNFIT_INTERPRETER
-    from weir_plot import commands
+    from weir_plot import canvas, commands
     from weir_plot.text import Failure, NoMatplotlib, printable
 
     actions = {"report": commands.report, "chart": commands.chart, "costs": commands.costs}
-    if len(sys.argv) != 4 or sys.argv[1] not in actions:
-        print(__doc__, file=sys.stderr)
-        return 2
     try:
-        actions[sys.argv[1]](sys.argv[2], sys.argv[3])
-        sys.stdout.flush()
-    except BrokenPipeError:
-        os._exit(0)  # an orderly exit would flush again
-    except (Failure, OSError) as failure:
+        if sys.argv[1:] == ["check"]:
+            canvas.load()
+        elif len(sys.argv) == 4 and sys.argv[1] in actions:
+            actions[sys.argv[1]](sys.argv[2], sys.argv[3])
+        else:
+            print(__doc__, file=sys.stderr)
+            return 2
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except Failure as failure:
         print(printable(str(failure)), file=sys.stderr)
         return UNFIT_INTERPRETER if isinstance(failure, NoMatplotlib) else 1
     return 0

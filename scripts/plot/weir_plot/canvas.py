@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import sys
 import warnings
 from typing import Any
@@ -25,14 +26,20 @@ STYLE = {
 }
 
 
-def new_figure(width: float, height: float) -> Any:
+def load() -> None:
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
+    os.environ.pop("MPLBACKEND", None)  # no window opens, and an unknown name fails the import
     try:
-        import matplotlib.figure  # type: ignore[import]
+        import matplotlib  # type: ignore[import]
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(STYLE)
     except (ImportError, KeyError):
         raise NoMatplotlib(f"{sys.executable} has no matplotlib 3.6 or later") from None
+
+
+def new_figure(width: float, height: float) -> Any:
+    load()
+    import matplotlib.figure  # type: ignore[import]
     return matplotlib.figure.Figure(figsize=(width, height), layout="constrained")
 
 

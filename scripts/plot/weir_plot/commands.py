@@ -42,15 +42,15 @@ def report(path: str, folder: str) -> None:
 
     for note in saved.notes:
         print(printable(f"weir: {name_of(path)}: {note}"), file=sys.stderr)
+    lines = []
     for claim in claims.RULES:
-        print(f"{claim}:")
-        for verdict in verdicts:
-            if verdict.claim == claim:
-                print(f"  {verdict.engine} engine: {verdict.outcome}. {verdict.evidence}")
-    print(printable(f"Report: {pathlib.Path(folder, 'report.html')}"))
+        lines.append(f"{claim}:")
+        lines += [f"  {verdict.engine} engine: {verdict.outcome}. {verdict.evidence}"
+                  for verdict in verdicts if verdict.claim == claim]
+    files.print_lines([*lines, f"Report: {pathlib.Path(folder, 'report.html')}"])
 
 
-def chart(path: str, picture: str, as_costs: bool = False) -> None:
+def draw_suite(path: str, picture: str, as_costs: bool) -> None:
     kind = pathlib.Path(picture).suffix.lower()[1:]
     if kind not in ("svg", "png"):
         raise Failure(f"{picture}: the picture's name must end in .svg or .png")
@@ -58,5 +58,9 @@ def chart(path: str, picture: str, as_costs: bool = False) -> None:
     files.replace_files({pathlib.Path(picture): canvas.render(figure, kind)})
 
 
+def chart(path: str, picture: str) -> None:
+    draw_suite(path, picture, as_costs=False)
+
+
 def costs(path: str, picture: str) -> None:
-    chart(path, picture, as_costs=True)
+    draw_suite(path, picture, as_costs=True)

@@ -44,7 +44,7 @@ def has_default_threshold(row: Row) -> bool:
 def cut_along(rows: list[Row], axis: str) -> Cut:
     """The longest cut. Among equals: the paper's setting, then the most zeros."""
     groups: dict[tuple[object, ...], list[Row]] = collections.defaultdict(list)
-    for row in rows:
+    for row in {row.point: row for row in rows}.values():
         held: dict[str, Optional[float]] = {name: getattr(row, name) for name in AXES}
         del held[axis]
         groups[(row.input, row.placement, *held.values())].append(row)

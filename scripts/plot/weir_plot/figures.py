@@ -160,6 +160,6 @@ def latency(results: Results, cut: Cut) -> Any:
         use_log_y(panel)
     grid[0][-1].legend(loc="best")
     finish(figure, "Latency", results, cut,
-           "Solid: median. Dotted: 99th percentile. A paced dataset counts from when it was due, so "
-           "one interrupt makes several late.")
+           "Solid: median. Dotted: 99th percentile. A paced dataset counts from when it was due, "
+           "so one interrupt makes several late.")
     return figure

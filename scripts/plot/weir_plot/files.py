@@ -8,22 +8,23 @@ import json
 import os
 import pathlib
 import re
-import sys
+import shutil
 import zlib
 from typing import Any
 
-from .text import Failure, excerpt
+from .text import Failure, excerpt, printable
 
 FORMAT_VERSION = 1
 MOST_BYTES = 32 << 20
 MOST_NESTING = 16
 MOST_JSON_MARKS = 2_000_000
+STANDARD_INPUT, STANDARD_OUTPUT = 0, 1
 
 
 def read_text(path: str) -> str:
     """The text of a file or of standard input, after gzip and any byte-order mark."""
     try:
-        with sys.stdin.buffer if path == "-" else open(path, "rb") as file:
+        with open(STANDARD_INPUT if path == "-" else path, "rb") as file:
             data = file.read(MOST_BYTES + 1)
         if data.startswith(b"\x1f\x8b") and len(data) <= MOST_BYTES:
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MOST_BYTES + 1)
@@ -80,11 +81,13 @@ def parse_json(text: str) -> dict[str, Any]:
 
 def check_version(version: object) -> None:
     if version is None:
-        raise Failure("has no format_version, so weir did not save it")
-    if isinstance(version, float) and version > FORMAT_VERSION:
+        raise Failure("has no format_version, so it is cut short or weir did not save it")
+    if not isinstance(version, float):
+        raise Failure(f"format_version is {excerpt(version)}, not a plain number")
+    if version > FORMAT_VERSION:
         raise Failure(f"has format_version {version:g}, but this weir reads up to "
                       f"{FORMAT_VERSION}: use a newer weir")
-    if not isinstance(version, float) or version != FORMAT_VERSION:
+    if version != FORMAT_VERSION:
         raise Failure(f"has the unknown format_version {excerpt(version)}")
 
 
@@ -96,7 +99,8 @@ def facts_of(document: dict[str, Any]) -> dict[str, str]:
         if not isinstance(members, dict):
             raise Failure(f"{part} is not an object")
         for name, value in members.items():
-            facts[f"{part}.{name}"] = f"{value:g}" if isinstance(value, float) else str(value)
+            if value is not None:
+                facts[f"{part}.{name}"] = f"{value:g}" if isinstance(value, float) else str(value)
     return facts
 
 
@@ -112,6 +116,8 @@ def replace_files(contents: dict[pathlib.Path, bytes]) -> None:
             target.parent.mkdir(parents=True, exist_ok=True)
             drafts[target] = target.with_name(f".{target.name}.{os.getpid()}")
             with open(drafts[target], "wb") as file:
+                if target.exists():
+                    shutil.copymode(target, drafts[target])
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
@@ -123,3 +129,15 @@ def replace_files(contents: dict[pathlib.Path, bytes]) -> None:
         for draft in drafts.values():
             with contextlib.suppress(OSError):
                 draft.unlink()
+
+
+def print_lines(lines: list[str]) -> None:
+    """Past Python's buffer, whose last flush would fail again and change the exit status."""
+    data = "".join(printable(line) + "\n" for line in lines).encode()
+    try:
+        while data:
+            data = data[os.write(STANDARD_OUTPUT, data):]
+    except BrokenPipeError:
+        pass
+    except OSError as error:
+        raise Failure(f"cannot write to standard output: {error.strerror}") from None

@@ -4,11 +4,12 @@ import dataclasses
 from typing import Any, Iterable, Optional
 
 from . import files, sheet
-from .text import Failure, excerpt
+from .text import Failure, excerpt, shortened
 
 MOST_ROWS = 10_000
 LARGEST_NUMBER = 1e18
 ENGINES = ("paper", "tuned")
+DISTANCES = ("near", "far", "one-cpu", "changed")
 PAPER_NAMES = {"nofilter": "NoFilter", "tagging": "Filter_Tagging", "credit": "Filter_CM"}
 
 
@@ -44,6 +45,12 @@ class Row:
     seed: Optional[float] = None
 
     @property
+    def point(self) -> tuple[object, ...]:
+        """What was measured."""
+        return (self.engine, self.mode, self.zeros, self.buffer, self.threshold, self.dataset_size,
+                self.clustering, self.placement, self.input)
+
+    @property
     def low(self) -> float:
         return min(self.lower_quartile or self.values_per_second, self.values_per_second)
 
@@ -52,7 +59,7 @@ class Row:
         return max(self.upper_quartile or self.values_per_second, self.values_per_second)
 
 
-CHOICES = {"engine": ENGINES, "mode": tuple(PAPER_NAMES)}
+CHOICES = {"engine": ENGINES, "mode": tuple(PAPER_NAMES), "distance": DISTANCES}
 SHARES = {"zeros", "clustering"}
 WHOLE = {"buffer", "threshold", "dataset_size", "repeats_kept", "repeats_set_aside"}
 POSITIVE = {"buffer", "values_per_second"}
@@ -66,9 +73,12 @@ class Results:
 
 
 def checked(name: str, is_text: bool, value: object) -> object:
-    if is_text:
-        if name in CHOICES and value not in CHOICES[name]:
+    if name in CHOICES:
+        word = str(value).strip().lower()
+        if word not in CHOICES[name]:
             raise Failure(f"{name} is {excerpt(value)}, not one of {', '.join(CHOICES[name])}")
+        return word
+    if is_text:
         return str(value)
     least, most = 1e-9 if name in POSITIVE else 0, 1 if name in SHARES else LARGEST_NUMBER
     if (not isinstance(value, float) or not least <= value <= most
@@ -139,9 +149,10 @@ def from_csv(text: str) -> Results:
     notes: list[str] = []
     records = limited(sheet.records(text, "format_version", notes))
     for place, record in records:
-        version = record["format_version"]
+        version = record["format_version"] or None
         try:
-            files.check_version(sheet.NOTATIONS[0].number(version.replace(",", ".")) or version)
+            files.check_version(version and
+                                (sheet.NOTATIONS[0].number(version.replace(",", ".")) or version))
         except Failure as failure:
             raise Failure(f"{place}: {failure}") from None
     rows = rows_in_one_notation(records)
@@ -151,8 +162,19 @@ def from_csv(text: str) -> Results:
         notes.append(f"has only {len(rows)} of the {saved:g} rows that were saved")
     facts = {name: sheet.unguarded(cell) for name, cell in first.items()
              if name.startswith(("machine.", "build."))}
+    for name in facts:
+        other = next((place for place, record in records if record[name] != first[name]), None)
+        if other:
+            notes.append(f"mixes machines or builds, which the figures do not tell apart: {other} "
+                         f"has another {shortened(name)} than the first row")
+            break
     return Results(rows, facts, notes)
 
 
 def parse(text: str) -> Results:
-    return from_json(text) if text.lstrip().startswith(("{", "[")) else from_csv(text)
+    saved = from_json(text) if text.lstrip().startswith(("{", "[")) else from_csv(text)
+    repeated = len(saved.rows) - len({row.point for row in saved.rows})
+    if repeated:
+        saved.notes.append(f"{repeated} of {len(saved.rows)} rows repeat a point; the figures and "
+                           "verdicts use the last row of each")
+    return saved

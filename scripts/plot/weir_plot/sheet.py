@@ -49,7 +49,8 @@ def find_header(lines: list[str], key: str) -> tuple[int, str]:
         names = [name.strip(' "\r\n').lower() for name in line.split(separator, MOST_COLUMNS)]
         if key in names and len(names) > 1:
             return index, separator
-    raise Failure(f"is neither JSON nor CSV with a {key} column, so weir did not save it")
+    raise Failure(f"is neither JSON nor CSV with a {key} column: "
+                  "save results with --format csv or --format json")
 
 
 def records(text: str, key: str, notes: list[str]) -> Iterator[tuple[str, dict[str, str]]]:

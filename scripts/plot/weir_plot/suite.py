@@ -4,6 +4,7 @@ import collections
 from typing import Any, Callable, NamedTuple
 
 from . import canvas, files
+from .results import DISTANCES
 from .text import Failure, excerpt, shortened
 
 MOST_STANDINGS = 2_000
@@ -50,6 +51,8 @@ def parse(text: str) -> Suite:
                 raise Failure(f"standing {index + 1}: {name} is {excerpt(value)}")
             members.append(value)
         standing = Standing(*members)
+        if standing.distance not in DISTANCES:
+            raise Failure(f"standing {index + 1}: distance is {excerpt(standing.distance)}")
         panels[standing.group, standing.distance].append(standing)
     if len(panels) > MOST_PANELS:
         raise Failure(f"needs more than the limit of {MOST_PANELS} panels")
@@ -107,7 +110,7 @@ def chart(suite: Suite, as_costs: bool) -> Any:
             draw_panel(panel, standings, colours, as_costs)
             distance = standings[0].distance
             panel.set_title(shortened(group) + (
-                ", one CPU" if distance == "one-cpu" else f", {shortened(distance)} cores"))
+                ", one CPU" if distance == "one-cpu" else f", {distance} cores"))
     figure.suptitle(suite.title, fontweight="bold")
     figure.supxlabel("Medians, with lines from quartile to quartile. "
                      "Hatched: every round was disturbed.", fontsize=8.5, color=canvas.FAINT)

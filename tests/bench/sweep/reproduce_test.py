@@ -54,6 +54,22 @@ class ReproduceTest(ProgramTest):
         done = self.weir("plot", SAVED, "--output-dir", "out", status=1, env=environment)
         self.assertIn("python3-matplotlib", done.stderr)
 
+    def test_piped_results_are_read_once_whatever_the_locale_and_backend(self):
+        path = os.pathsep.join([str(self.python_without_matplotlib().parent),
+                                os.path.dirname(sys.executable)])
+        environment = {**os.environ, "PATH": path, "WEIR_PYTHON": "", "MPLBACKEND": "unknown",
+                       "LC_ALL": "C", "PYTHONUTF8": "0"}
+        done = self.weir("plot", "-", "--output-dir", "Zo\u00eb", input=SAVED.read_text(),
+                         env=environment, encoding="utf-8")
+        self.assertIn("Report: Zo\u00eb/report.html", done.stdout)
+
+    def test_verdicts_on_a_full_disk_are_an_error(self):
+        self.write("least.json", '{"format_version": 1, "results": [{"engine": "tuned", "mode": '
+                                 '"credit", "zeros": 0, "buffer": 1, "values_per_second": 1}]}')
+        with open("/dev/full", "w") as full:
+            done = self.weir("plot", "least.json", stdout=full, status=1)
+        self.assertRegex(done.stderr, "^weir: cannot write to standard output: No space left")
+
     def test_damaged_results_are_named_and_replace_nothing(self):
         earlier = self.write("report.html", "earlier")
         self.write("cut.csv", SAVED.read_text()[:-40])

@@ -1,6 +1,5 @@
 """The plotting package: what it reads, what it refuses, and what it concludes."""
 
-import contextlib
 import csv
 import gzip
 import io
@@ -15,7 +14,7 @@ from harness import ROOT, ProgramTest
 
 PACKAGE = ROOT / "scripts" / "plot"
 sys.path.insert(0, str(PACKAGE))
-from weir_plot import claims, commands, cuts, results, suite  # noqa: E402
+from weir_plot import claims, commands, cuts, files, results, suite  # noqa: E402
 from weir_plot.text import Failure  # noqa: E402
 
 SAVED = ROOT / "tests" / "compatibility"
@@ -72,6 +71,7 @@ class ReadingTest(ProgramTest):
                 lambda cell: grouped(cell).translate(str.maketrans(",.", ".,")), delimiter=";"),
             "other columns, in another order": resaved(arrange=lambda row: ["", *row[::-1], ""]),
             "empty rows and comments": CSV.replace("\n", "\n,,,\n\n# a remark\n"),
+            "capitals": CSV.replace("tuned,", "Tuned,").replace(",near,", ",NEAR,"),
             "gzip": gzip.compress(CSV.encode()),
             "JSON in UTF-16": JSON.encode("utf-16"),
         }
@@ -82,6 +82,13 @@ class ReadingTest(ProgramTest):
     def test_a_title_and_missing_rows_are_pointed_out(self):
         notes = self.load("My results,,\n" + "".join(CSV.splitlines(True)[:4])).notes
         self.assertRegex("\n".join(notes), "above line 2 as a title\n.*3 of the 12 rows")
+
+    def test_results_that_were_pasted_together_are_pointed_out_and_the_last_counts(self):
+        saved = self.load(CSV + CSV.replace("AMD EPYC", "Other"))
+        self.assertRegex("\n".join(saved.notes),
+                         "mixes machines.* line 15 has another machine.processor.*\n12 of 24 rows")
+        rows = self.load(document({"values_per_second": 1}, {"values_per_second": 2})).rows
+        self.assertEqual([row.values_per_second for row in cuts.cut_along(rows, "zeros").rows], [2])
 
     def test_damage_is_refused_with_its_place_and_cause(self):
         for content, message in [
@@ -99,7 +106,10 @@ class ReadingTest(ProgramTest):
                 ("[1]", "not a JSON object"),
                 ('{"results": []}', "no format_version"),
                 (document({}, format_version=2), "format_version 2.*newer weir"),
-                (document({}, format_version=True), "unknown format_version"),
+                (document({}, format_version="1"), "format_version is '1', not a plain number"),
+                (document({}, format_version=0), "unknown format_version"),
+                (CSV + "Total" + "," * CSV.count(",", 0, CSV.index("\n")), "line 14: has no"),
+                (document({"distance": "nearby"}), "distance is 'nearby', not one of near"),
                 (document({}, machine=3), "machine is not an object"),
                 (document({}, {"mode": "other"}), "result 2: mode is 'other'"),
                 (document({"zeros": 1.5}), "zeros is '1.5'"),
@@ -135,8 +145,7 @@ class DrawingTest(ProgramTest):
         hostile = "<script>$\\frac$ -- \x1b\0&"
         path = self.write("saved", document({"input": hostile, "placement": hostile},
                                             machine={"processor": hostile, hostile: 1}))
-        with contextlib.redirect_stdout(io.StringIO()):
-            commands.report(str(path), str(self.folder))
+        self.run_program(sys.executable, "-B", PACKAGE, "report", path, ".")
         page = (self.folder / "report.html").read_text()
         self.assertIn("&lt;script&gt;$\\frac$ -- \\x1b\\x00&amp;", page)
         self.assertNotIn("<script", page)
@@ -150,6 +159,12 @@ class DrawingTest(ProgramTest):
             commands.report(str(self.write("saved", document({}))), str(self.folder))
         self.assertEqual(earlier.read_text(), "earlier")
         self.assertEqual(len(list(self.folder.iterdir())), 3)
+
+    def test_a_replaced_file_keeps_its_permissions(self):
+        earlier = self.write("report.html", "earlier")
+        earlier.chmod(0o600)
+        files.replace_files({earlier: b"later"})
+        self.assertEqual((earlier.read_text(), earlier.stat().st_mode & 0o777), ("later", 0o600))
 
     def test_a_chart_shows_rates_or_their_costs(self):
         saved = suite.parse((SAVED / "suite-1.json").read_text())
