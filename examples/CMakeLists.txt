@@ -1,5 +1,6 @@
 weir_program(example_threads SOURCES threads.cpp LIBRARIES weir::channel)
 weir_program(example_processes SOURCES processes.cpp LIBRARIES weir::channel)
 weir_program(example_primes SOURCES primes.cpp LIBRARIES weir::runtime)
+weir_program(example_meters SOURCES meters.cpp LIBRARIES weir::runtime)
 weir_program(example_tcp_suspects SOURCES tcp_suspects.cpp LIBRARIES weir::runtime)
 weir_program(example_codec SOURCES codec.cpp LIBRARIES weir::runtime)
