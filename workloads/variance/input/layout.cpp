@@ -140,12 +140,27 @@ std::optional<DecimalMark> mark_shown_by(SampleRows data, const Layout& layout) 
   return std::nullopt;
 }
 
-[[noreturn]] void refuse_for_lack_of_data(const Sample& sample, bool whole) {
+// As Python prints a list. The first and last numbers of each row would pass for labels.
+void refuse_brackets(const SampleRow& row) {
+  const std::string_view cell = row.first;
+  const std::size_t inside = std::min(cell.find_first_not_of("[({ "), cell.size());
+  if (inside == 0 || kind_of(cell.substr(inside)) == CellKind::word) return;
+  throw BadInput(fmt::format(
+      "line {}: {} opens a list of numbers: take the brackets out, as with tr -d '[](){{}}' (if it "
+      "is a label, give --labels 1)",
+      row.line, detail::quoted_excerpt(cell)));
+}
+
+[[noreturn]] void refuse_for_lack_of_data(const Sample& sample, bool whole, std::uint64_t header) {
   if (sample.fault) std::rethrow_exception(sample.fault);
   if (!whole) {
     throw BadInput(fmt::format(
         "no number within the limit of {} lines or {} MiB of titles (--header N skips more lines)",
         max_head_lines, max_head_bytes >> 20));
+  }
+  if (header > 0 && (sample.rows.empty() || sample.rows.back().line <= header)) {
+    throw BadInput(
+        fmt::format("the file has no numbers after the lines that --header {} skips", header));
   }
   if (sample.rows.empty()) throw BadInput("the file has no numbers: it is empty");
   const SampleRow& last = sample.rows.back();
@@ -164,7 +179,8 @@ Layout layout_of(std::string_view head, bool whole, const InputOptions& options)
                           [&](const SampleRow& row) { return row.line <= *options.header; })
           : count_titles(rows, options.note);
   const SampleRows data = rows.subspan(titles);
-  if (data.empty()) refuse_for_lack_of_data(sample, whole);
+  if (data.empty()) refuse_for_lack_of_data(sample, whole, options.header.value_or(0));
+  if (!options.labels) refuse_brackets(data.front());
 
   Layout layout;
   layout.separator = sample.separator;

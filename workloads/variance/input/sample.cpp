@@ -67,6 +67,10 @@ class Sampler {
       Sample sample = split_at(separator);
       if (score(sample) > score(best)) best = std::move(sample);
     }
+    if (best.separator == ' ' && score(lone).second == score(best).second) {
+      options_.note(
+          "the spaces were taken as separators (if they mark thousands, give --separator none)");
+    }
     return best.separator == ',' && commas_are_inside_numbers(best, lone) ? lone : best;
   }
 

@@ -114,6 +114,23 @@ class Ambiguity(VarianceTest):
         self.assert_refuses("1,5\n7\n", "line 1", "--decimal comma", "--separator comma")
         self.assert_reads("1,5\n7\n", [[1, 5], [7]], "--separator", ",")
 
+    def test_spaces_that_may_mark_thousands_are_never_guessed_in_silence(self):
+        self.assert_reads("1 000\n2 500\n", [[1, 0], [2, 500]], notes=["--separator none"])
+        self.assert_reads("1 000\n2 500\n", [[1000, 2500]], "--separator", "none")
+        self.assert_reads("1 000\n2 50\n", [[1, 0], [2, 50]])
+
+    def test_brackets_turn_no_number_into_a_label(self):
+        for table in ("[1, 2, 3]\n[4, 5, 9]\n", "[[1 2 3]\n [4 5 9]]\n", "(1.5,2,3)\n(4,5,9)\n",
+                      "[[ 1.  2.  3.]\n [ 4.  5. 19.]]\n", "[1, 2]\n[4, 5]\n", "[1]\n[2]\n"):
+            self.assertEqual(self.assert_refuses(table).stdout, "")
+        self.assert_refuses("a b c\n{1 2 3}\n{4 5 9}\n", "line 2", "brackets")
+        for table in ("[1,] 1 2\n[2,] 4 9\n", '"(0, 5]",1,2\n"(5, 9]",4,9\n'):
+            self.assert_reads(table, [[1, 2], [4, 9]], notes=["labels"])
+
+    def test_a_header_that_skips_everything_is_blamed(self):
+        for lines in (3, 50):
+            self.assert_refuses(CLEAN, f"--header {lines} skips", flags=["--header", lines])
+
     def test_flags_settle_titles_and_labels(self):
         short = "a,b,c\n" + labelled(7, 3, 9)
         self.assert_refuses(short, "line 1", "--labels 1", "--labels none")
