@@ -1,11 +1,24 @@
 #include "runtime/io/descriptor.hpp"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
 
 #include <system_error>
 
 namespace weir::detail {
+namespace {
+
+// A program that starts without a standard stream would give its number to the next file or
+// eventfd, and then read or write that. A stand-in that is open the wrong way keeps it an error.
+[[gnu::constructor]] void hold_closed_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) >= 0) continue;
+    ::open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);  // the lowest free number
+  }
+}
+
+}  // namespace
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) ::close(number_);

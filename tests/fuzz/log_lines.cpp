@@ -36,6 +36,7 @@ Findings watch(std::string_view log, Rule rule, bool line_by_line) {
   findings.counts = {summary.lines,
                      summary.unparsed,
                      summary.first_unparsed,
+                     summary.first_out_of_order,
                      summary.counters.failures,
                      summary.counters.successes,
                      summary.counters.suspects};

@@ -36,6 +36,10 @@ std::string Audit::place_of(std::uint64_t line) const {
   return fmt::format("line {}", line);
 }
 
+std::string Audit::early_note(const Summary& summary) const {
+  return place_of(summary.first_unparsed) + " could not be parsed; the summary will count all such";
+}
+
 std::vector<std::string> Audit::notes(const Summary& summary) const {
   std::vector<std::string> notes;
   for (const File& file : files_) {
@@ -47,6 +51,15 @@ std::vector<std::string> Audit::notes(const Summary& summary) const {
                         ? "1 line could not be parsed: " + place
                         : fmt::format("{} lines could not be parsed; the first is {}",
                                       summary.unparsed, place));
+  }
+  if (summary.lines != 0 && !summary.any_event) {
+    notes.emplace_back(
+        "no line is a failure or a login of sshd: is this the log that it writes to?");
+  }
+  if (summary.first_out_of_order != 0) {
+    notes.push_back(fmt::format(
+        "time runs backwards at {}, so break-ins may be missing: give files and lines oldest first",
+        place_of(summary.first_out_of_order)));
   }
   if (summary.counters.forgotten != 0) {
     notes.push_back(

@@ -17,6 +17,9 @@ class Audit {
   /// A tally of no lines ends its file.
   void take(std::uint64_t input, const Tally& tally);
 
+  /// For a feed whose summary may be far off, once a line could not be parsed.
+  std::string early_note(const Summary& summary) const;
+
   /// What the user should know beside the summary, one line each.
   std::vector<std::string> notes(const Summary& summary) const;
 

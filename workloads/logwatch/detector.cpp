@@ -10,10 +10,15 @@ std::vector<BreakIn> Detector::take(const Digest& digest) {
   const auto apply = [&](auto& rule) {
     for (const Event& event : digest.events) {
       const Time now = timeline_.place(event.stamp);
+      if (event.kind == Kind::new_date) continue;
+      summary_.any_event = true;
+      if (now >= newest_) {
+        newest_ = now;
+      } else if (newest_ - now > usual_disorder && summary_.first_out_of_order == 0) {
+        summary_.first_out_of_order = summary_.lines + event.line;
+      }
       if (event.kind == Kind::pam_failure || event.kind == Kind::failed_password) {
         rule.take_failure(event, digest, now);
-      } else if (event.kind == Kind::new_date) {
-        continue;
       } else if (Verdict host = rule.take_login(event, digest, now)) {
         found.push_back({summary_.lines + event.line, std::string(digest[event.time]),
                          std::move(*host), std::string(digest[event.user])});

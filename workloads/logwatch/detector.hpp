@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <variant>
 #include <vector>
@@ -13,6 +14,9 @@
 namespace weir::logwatch {
 
 enum class Rule { host, sample };
+
+/// How much older than an earlier line one may be before the user is told.
+inline constexpr Time usual_disorder = 60 * second;
 
 struct BreakIn {
   std::uint64_t line = 0;  ///< counted through all inputs
@@ -27,6 +31,8 @@ struct Summary {
   std::uint64_t lines = 0;
   std::uint64_t unparsed = 0;
   std::uint64_t first_unparsed = 0;
+  std::uint64_t first_out_of_order = 0;  ///< the line, if one is too late for its place
+  bool any_event = false;                ///< a failure or a login, of any kind
   std::uint64_t breakins = 0;
   Counters counters;
 };
@@ -46,6 +52,7 @@ class Detector {
 
   AnyRule rule_;
   Timeline timeline_;
+  Time newest_ = std::numeric_limits<Time>::min();
   Summary summary_;
 };
 

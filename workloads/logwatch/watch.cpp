@@ -62,12 +62,16 @@ class ApplyRule {
   explicit ApplyRule(const Options& options)
       : detector_(options.rule, options.thresholds),
         audit_(options.files),
-        format_(options.format) {}
+        format_(options.format),
+        owes_early_note_(options.follow || options.listen) {}
 
   void on_item(const Parsed& parsed, auto& emit) {
     audit_.take(parsed.input, parsed.digest.tally);
     for (const BreakIn& break_in : detector_.take(parsed.digest)) {
       emit(describe(break_in, format_, std::exchange(first_, false)));
+    }
+    if (parsed.digest.tally.unparsed != 0 && std::exchange(owes_early_note_, false)) {
+      note(audit_.early_note(detector_.summary()));
     }
   }
 
@@ -81,6 +85,7 @@ class ApplyRule {
   Detector detector_;
   Audit audit_;
   Format format_;
+  bool owes_early_note_;
   bool first_ = true;
 };
 

@@ -40,6 +40,21 @@ class Forms(LogTest):
         self.assertEqual((summary["lines"], summary["unparsed"]), (13, 3))
         self.assertRegex(self.notes, r"3 lines could not be parsed.* line 5 \(line 2 of .*/b\)")
 
+    def test_a_log_that_runs_backwards_is_pointed_out(self):
+        self.write("log.1", failure(0) * 5)
+        self.write("log", line(900, "noise") + session(60))
+        self.assertEqual((len(self.watch("log.1", "log")[0]), self.notes), (1, ""))
+        self.assertEqual((self.watch("log", "log.1")[0], self.notes), ([], ""))
+        self.write("log", session(61))
+        self.watch("log", "log.1")
+        self.assertRegex(self.notes, r"backwards at line 2 \(line 1 of log.1\).*oldest first")
+        self.watch("-", input="".join(map(failure, range(99, 0, -1))))
+        self.assertIn("backwards at line 62 of standard input", self.notes)
+
+    def test_a_log_with_nothing_from_sshd_is_pointed_out(self):
+        self.watch("-", input=attack().replace("sshd[", "dropbear["))
+        self.assertIn("no line is a failure or a login of sshd", self.notes)
+
     def test_names_stay_plain_text(self):
         log = attack(user='\x1b[2J"\\<b>\r\0#').encode().replace(b"#", b"\xff")
         found, _ = self.watch(self.write("log", log))
@@ -79,6 +94,15 @@ class Failures(LogTest):
                             ("log --pin nobody=0", "rule")):
             self.assertIn(hint, self.weir("logwatch", *flags.split(), status=2).stderr)
 
+    def test_a_closed_standard_stream_is_an_error_and_no_hang(self):
+        self.write("log", "junk\n" + attack())
+        for stream, name, message in ((0, "-", "read standard input"),
+                                      (1, "log", "write to standard output")):
+            done = self.weir("logwatch", name, status=1, timeout=20,
+                             preexec_fn=lambda: os.close(stream))
+            self.assertRegex(done.stderr, f"cannot {message}.*: Bad file descriptor")
+        self.assertEqual(self.watch("log", preexec_fn=lambda: os.close(2))[1]["breakins"], 1)
+
     def test_a_full_disk_is_an_error_and_a_closed_pipe_a_quiet_end(self):
         self.write("log", failure(0) * 5 + accepted(1) * 20_000)
         with open("/dev/full", "w") as full:
@@ -109,7 +133,8 @@ class Limits(LogTest):
     def test_hosts_that_fall_silent_expire_unnoticed(self):
         log = "".join(failure(n // 3 % 36_000, f"h{n}", date=f"Jun {8 + n // 108_000}")
                       for n in range(250_000))
-        self.assertEqual(self.watch_flood(log + attack(user="last")), "")
+        last = attack(user="last").replace("Jun  8", "Jun 11")
+        self.assertEqual(self.watch_flood(log + last), "")
 
     def test_a_flood_of_names_is_bounded_and_reported_and_spares_an_active_host(self):
         flood = [failure(0, f"h{n}", f"u{n}") for n in range(250_000)]

@@ -1,5 +1,6 @@
 """`weir logwatch` on feeds that stay open: pipes, followed files and TCP."""
 
+import contextlib
 import json
 import os
 import pathlib
@@ -58,6 +59,15 @@ class Pipes(LiveTest):
         self.assert_idle()
         summary = self.interrupt()
         self.assertEqual((summary["lines"], summary["breakins"]), (12, 2))
+
+    def test_every_thread_stays_inside_taskset(self):
+        allowed = set(harness.CPUS[-1:])
+        self.start(self.write("log", attack()), "--follow", "--width", "3",
+                   preexec_fn=lambda: os.sched_setaffinity(0, allowed))
+        self.expect_alert("root")
+        for thread in os.listdir(f"/proc/{self.process.pid}/task"):
+            with contextlib.suppress(ProcessLookupError):  # io_uring's helpers come and go
+                self.assertEqual(os.sched_getaffinity(int(thread)), allowed)
 
     def test_ctrl_c_reaches_every_process(self):
         self.start("-", "--processes", "2")
@@ -134,6 +144,11 @@ class Listening(LiveTest):
         self.assertEqual(clients[-1].recv(1), b"")
         clients[-2].sendall(attack().encode())
         self.expect_alert("root")
+
+    def test_the_first_line_that_cannot_be_parsed_is_named_before_the_end(self):
+        self.listen()
+        self.connect().sendall((failure(0) + "88 <38>" + failure(0)).encode())
+        self.assertIn("line 2 could not be parsed", self.next_line(self.process.stderr))
 
     def test_a_port_in_use_is_named(self):
         self.listen()
