@@ -58,11 +58,17 @@ class ListReader {
 std::vector<unsigned> parse_cpu_list(std::string_view text) {
   ListReader reader(text);
   std::bitset<detail::max_cpus> named;
+  constexpr unsigned most_mentions = 8 * detail::max_cpus;  // so that a list is read quickly
+  unsigned mentions = 0;
   do {
     const unsigned first = reader.number("a CPU", 0);
     const bool range = reader.take('-');
     const unsigned last = range ? reader.number("a CPU", first) : first;
     const unsigned stride = range && reader.take(':') ? reader.number("a stride", 1) : 1;
+    mentions += (last - first) / stride + 1;
+    if (mentions > most_mentions) {
+      reader.refuse(fmt::format("an end within the limit of {} CPUs with repeats", most_mentions));
+    }
     for (unsigned cpu = first; cpu <= last; cpu += stride) named[cpu] = true;
   } while (reader.take(','));
   if (!reader.ended()) reader.refuse("a comma");

@@ -12,5 +12,6 @@ constexpr std::size_t max_hosts = 16'384;                 ///< in a described cl
 constexpr std::size_t max_cluster_cpus = 1'048'576;       ///< of all those hosts together
 constexpr std::size_t max_plan_bytes = std::size_t{16} << 20;
 constexpr std::size_t max_plan_nesting = 16;
+constexpr std::size_t max_plan_tables = 1000;  ///< dots in keys, and different [[headers]]
 
 }  // namespace weir::detail

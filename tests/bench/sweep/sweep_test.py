@@ -5,7 +5,6 @@ import io
 import itertools
 import json
 import os
-import resource
 import signal
 import subprocess
 import unittest
@@ -111,13 +110,6 @@ class SweepTest(ProgramTest):
                 (("--mpi",), "--mpi.*one process")]:
             with self.subTest(flags=flags):
                 self.assertRegex(self.weir("sweep", *flags, status=2).stderr, message)
-
-    def test_a_huge_grid_is_refused_at_once(self):
-        axis = ",".join(map(str, range(1, 2001)))
-        done = self.weir("sweep", "--buffers", axis, "--dataset-sizes", axis, "--thresholds", axis,
-                         status=2, timeout=20,
-                         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (5, 5)))
-        self.assertIn("limit of 10000 points", done.stderr)
 
     def test_a_failed_sweep_keeps_earlier_results(self):
         earlier = self.write("out.csv", "earlier")

@@ -1,0 +1,1 @@
+weir_script_test(limits limits_test.py)
