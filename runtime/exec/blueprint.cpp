@@ -58,7 +58,12 @@ void refuse_node(const std::string& name, const std::string& place, const std::s
   throw std::invalid_argument(fmt::format("{}: node {}: {}", place, quoted_excerpt(name), cause));
 }
 
+void Blueprint::check_open() const {
+  if (has_run) throw std::invalid_argument("the graph has already run");
+}
+
 const NodeSpec& Blueprint::add(NodeSpec node, std::span<const ItemType* const> outputs) {
+  check_open();
   check_name(*this, node);
   check_inputs(*this, node);
   return connect(*this, std::move(node), outputs);
@@ -66,6 +71,7 @@ const NodeSpec& Blueprint::add(NodeSpec node, std::span<const ItemType* const> o
 
 std::size_t Blueprint::add_region(const NodeSpec& region, NodeFactory dealer, NodeFactory merger,
                                   const ItemType& output) {
+  check_open();
   check_name(*this, region);
   check_inputs(*this, region);
   std::size_t edge = region.inputs.front();
@@ -85,6 +91,7 @@ std::size_t Blueprint::add_region(const NodeSpec& region, NodeFactory dealer, No
 }
 
 Ancestry Blueprint::ancestry(std::span<const std::size_t> inputs) const {
+  check_open();
   Ancestry result;
   for (const std::size_t input : inputs) {
     std::vector<bool>& behind = result.emplace_back(nodes.size() + 1);

@@ -15,10 +15,11 @@ namespace weir::detail {
 
 /// Lies in the job's memory, and works between processes that were forked after it was made.
 struct alignas(line_pair) Doorbell {
-  /// Call after a light barrier that follows any change to one of the worker's edges.
+  /// Call either after a light barrier that follows any change to one of the worker's edges.
+  // Relaxed: the flag guards no data, and the barriers order it.
+  bool is_asleep() const noexcept { return asleep.load(std::memory_order_relaxed); }
   void ring_if_asleep() noexcept {
-    // Relaxed: the flag guards no data, and the barriers order it.
-    if (asleep.load(std::memory_order_relaxed) && asleep.exchange(false)) ring();
+    if (is_asleep() && asleep.exchange(false)) ring();
   }
 
   void ring() const noexcept { ::eventfd_write(descriptor, 1); }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <stdexcept>
 
@@ -54,9 +55,8 @@ EdgeSpec model_for(const Blueprint& blueprint, const EdgeSpec& edge) {
 }  // namespace
 
 Outline outline_of(const Blueprint& blueprint) {
-  if (blueprint.nodes.empty()) {
-    throw std::invalid_argument("the graph has no nodes: it is empty, or has already run");
-  }
+  blueprint.check_open();
+  if (blueprint.nodes.empty()) throw std::invalid_argument("the graph has no nodes");
   Outline outline;
   for (const NodeSpec& node : blueprint.nodes) {
     if (!node.region.empty()) outline.regions.push_back(node.region);
@@ -65,6 +65,9 @@ Outline outline_of(const Blueprint& blueprint) {
       if (!edge.to)
         refuse_node(node.name, node.place, fmt::format("output {} feeds no node", port));
       if (edge.capacity == 0) refuse_node(node.name, node.place, "a buffer must be at least 1");
+      if (!std::isfinite(edge.traffic) || edge.traffic < 0) {
+        refuse_node(node.name, node.place, "traffic must be finite and not negative");
+      }
     }
   }
   outline.expand = [&blueprint](const std::vector<std::size_t>& widths) {
@@ -113,6 +116,18 @@ Blueprint expand(const Blueprint& blueprint, const std::vector<std::size_t>& wid
     }
   }
   return result;
+}
+
+void check_thresholds(const Blueprint& expanded, const Shape& shape) {
+  for (std::size_t index = 0; index < expanded.edges.size(); ++index) {
+    const EdgeSpec& edge = expanded.edges[index];
+    const std::size_t slots = shape.edges[index].capacity;
+    if (edge.threshold < slots) continue;
+    const NodeSpec& node = expanded.nodes[edge.from];
+    refuse_node(
+        node.name, node.place,
+        fmt::format("a threshold of {} would deadlock a buffer of {}", *edge.threshold, slots));
+  }
 }
 
 }  // namespace weir::detail

@@ -16,4 +16,8 @@ Outline outline_of(const Blueprint& blueprint);
 /// the outline's shape for those widths.
 Blueprint expand(const Blueprint& blueprint, const std::vector<std::size_t>& widths);
 
+/// Throws std::invalid_argument if the plan's `shape` leaves an edge too few slots for its
+/// threshold.
+void check_thresholds(const Blueprint& expanded, const Shape& shape);
+
 }  // namespace weir::detail

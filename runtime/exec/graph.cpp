@@ -8,6 +8,7 @@
 namespace weir {
 
 void Graph::hint(const std::string& name, const NodeHints& hints) {
+  builder_.blueprint().check_open();
   for (detail::NodeSpec& node : builder_.blueprint().nodes) {
     if (node.name != name) continue;
     if (!std::isfinite(hints.load) || hints.load < 0) {

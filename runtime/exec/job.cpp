@@ -140,6 +140,11 @@ void Job::fail(const std::string& message) noexcept {
   for (const Doorbell& doorbell : doorbells_) doorbell.ring();
 }
 
+void Job::abandon(const std::string& message) noexcept {
+  state_->abandoned = true;
+  fail(message);
+}
+
 std::optional<std::string> Job::failure() const {
   return failed() ? std::optional<std::string>(state_->message.data()) : std::nullopt;
 }

@@ -31,11 +31,14 @@ class Job {
   /// Runs the workers of one process to their end, each on a pinned thread of its own.
   void run(std::size_t process);
 
-  /// The sources finish, and the rest drains. Any thread may call this and the next three.
+  /// The sources finish, and the rest drains. Any thread may call this and the next five.
   void stop() noexcept;
   /// Stops the job, and records why unless it has failed already. Nodes go on for a short time,
   /// so that what was sent before the failure arrives.
   void fail(const std::string& message) noexcept;
+  /// The same where nothing more can arrive, so that the workers end at once.
+  void abandon(const std::string& message) noexcept;
+  bool abandoned() const noexcept { return state_->abandoned.load(); }
   bool stopping() const noexcept { return state_->stopping.load(std::memory_order_acquire); }
   bool failed() const noexcept { return state_->failed.load(std::memory_order_acquire); }
 
@@ -60,6 +63,7 @@ class Job {
     std::atomic<bool> stopping{false};
     std::atomic<bool> failure_claimed{false};
     std::atomic<bool> failed{false};
+    std::atomic<bool> abandoned{false};
     std::atomic<bool> barrier_refused{false};
     std::atomic<double> seconds{0};  // of the process that ran longest
     std::array<char, 2048> message{};

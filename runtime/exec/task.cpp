@@ -2,12 +2,18 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <utility>
 
 namespace weir::detail {
 namespace {
 
 constexpr Effort always_look = Effort::look;
+
+// Relaxed: only the calling thread writes these words.
+std::uint64_t activity_of(const EndWords& words) {
+  return words.position.load(std::memory_order_relaxed) +
+         words.signals.load(std::memory_order_relaxed);
+}
 
 // Call while an exception is being handled.
 void report_exception(Job& job, std::size_t node) {
@@ -32,10 +38,10 @@ Task::Task(Job& job, std::size_t node, const Effort& effort)
     const bool local = job.worker_of(peer) == job.worker_of(node);
     owned_ports_.push_back(make({job.edge(edge), local ? &always_look : &effort, spec.origin}));
     all_ports_.push_back(owned_ports_.back().get());
-    Doorbell* doorbell = &job.doorbells()[job.worker_of(peer)];
-    if (!local && std::count(neighbours_.begin(), neighbours_.end(), doorbell) == 0) {
-      neighbours_.push_back(doorbell);
-    }
+    if (local) return;
+    const EdgeWords& words = job.edge(edge).words();
+    const EndWords& ours = job.graph().edges[edge].from == node ? words.sender : words.receiver;
+    neighbours_.push_back({&job.doorbells()[job.worker_of(peer)], &ours, activity_of(ours)});
   };
   const std::vector<EdgeSpec>& edges = job.graph().edges;
   for (const std::size_t in : spec.inputs) add_port(in, edges[in].from, edges[in].type->make_input);
@@ -51,6 +57,11 @@ Task::Task(Job& job, std::size_t node, const Effort& effort)
     report_exception(job, node);
     failed_ = true;
   }
+}
+
+void Task::Neighbour::wake_if_behind() noexcept {
+  const std::uint64_t activity = activity_of(*ours);
+  if (std::exchange(told, activity) != activity) doorbell->ring_if_asleep();
 }
 
 Step Task::step_node(Context& context) {
@@ -72,11 +83,15 @@ Step Task::step_node(Context& context) {
 
 Step Task::wind_down() {
   bool progressed = false;
-  std::erase_if(open_ports_, [&](Port* port) {
+  const std::size_t closed = std::erase_if(open_ports_, [&](Port* port) {
     const Step step = port->wind_down(failed_);
     progressed |= step == Step::progressed || step == Step::finished;
     return step == Step::finished;
   });
+  if (closed != 0) {
+    light_barrier();  // as in `step`; the end of a stream does not show in its edge's activity
+    for (const Neighbour& neighbour : neighbours_) neighbour.doorbell->ring_if_asleep();
+  }
   if (!open_ports_.empty()) return progressed ? Step::progressed : Step::starved;
 
   const NodeSpec& spec = job_->graph().nodes[index_];
@@ -90,12 +105,9 @@ Step Task::wind_down() {
 
 std::uint64_t Task::activity() const {
   std::uint64_t sum = 0;
-  const auto add = [&](const EndWords& words) {
-    sum += words.position.load() + words.signals.load();
-  };
   const NodeSpec& spec = job_->graph().nodes[index_];
-  for (const std::size_t edge : spec.inputs) add(job_->edge(edge).words().receiver);
-  for (const std::size_t edge : spec.outputs) add(job_->edge(edge).words().sender);
+  for (const std::size_t edge : spec.inputs) sum += activity_of(job_->edge(edge).words().receiver);
+  for (const std::size_t edge : spec.outputs) sum += activity_of(job_->edge(edge).words().sender);
   return sum;
 }
 

@@ -19,14 +19,16 @@ class Task {
   /// comes when nothing is left of either.
   Step step(Context& context) {
     const Step step = node_ ? step_node(context) : wind_down();
-    if (step == Step::progressed || step == Step::finished) wake_neighbours();
+    // Whatever the step says: a node may move items and not call it progress.
+    light_barrier();  // pairs with the heavy barrier in `Worker::sleep`
+    for (Neighbour& neighbour : neighbours_) {
+      if (neighbour.doorbell->is_asleep()) neighbour.wake_if_behind();
+    }
     return step;
   }
 
-  void wake_neighbours() const noexcept {
-    light_barrier();  // pairs with the heavy barrier in `Worker::sleep`
-    for (Doorbell* doorbell : neighbours_) doorbell->ring_if_asleep();
-  }
+  /// See `Node::make_room`.
+  bool make_room() { return node_ && node_->make_room(); }
 
   /// Grows whenever the node sends or takes anything.
   std::uint64_t activity() const;
@@ -37,6 +39,16 @@ class Task {
   std::span<Port* const> outputs() const noexcept { return ports_.outputs; }
 
  private:
+  /// The worker at the far end of one edge.
+  struct Neighbour {
+    /// Wakes it only for a change to this edge, or each item would wake all of a wide region.
+    void wake_if_behind() noexcept;
+
+    Doorbell* doorbell = nullptr;
+    const EndWords* ours = nullptr;
+    std::uint64_t told = 0;  // our end's activity when we last woke it
+  };
+
   Step step_node(Context& context);
   Step wind_down();
 
@@ -48,7 +60,7 @@ class Task {
   std::vector<Port*> all_ports_;  // the inputs, then the outputs
   std::vector<Port*> open_ports_;
   Ports ports_;
-  std::vector<Doorbell*> neighbours_;
+  std::vector<Neighbour> neighbours_;
   bool failed_ = false;
 };
 

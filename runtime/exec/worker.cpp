@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <functional>
 #include <string>
 
 #include "runtime/exec/interrupt.hpp"
@@ -18,9 +19,12 @@ constexpr auto spin_time = 100us;
 constexpr std::uint64_t rounds_between_looks = 64;
 constexpr std::uint64_t rounds_a_replica_waits = 3;  // at most
 constexpr int rounds_between_clock_reads = 16;
-// Without the heavy barrier a wake-up may be lost, which must cost little.
+// Stands in for a heavy barrier that is refused: after it, whoever missed the sleeper's flag has
+// long emptied its store buffer.
 constexpr auto unfenced_nap = 10ms;
-constexpr auto deadlock_time = 1s;
+constexpr auto first_deadlock_check = 16ms;
+// Every worker checks at least twice in this time, so its nodes get their chance to make room.
+constexpr std::chrono::milliseconds deadlock_time = 1s;
 constexpr auto drain_after_failure = 2s;
 constexpr Clock::time_point no_alarm = Clock::time_point::max();
 
@@ -125,32 +129,31 @@ bool Worker::spin() {
 
 void Worker::sleep() {
   doorbell_.asleep = true;
-  // Pairs with the light barrier in `Task::wake_neighbours`: either they see the flag, or the round
-  // below sees what they did.
+  // Pairs with the light barrier in `Task::step`: either they see the flag, or the round below sees
+  // what they did.
   const bool fenced = !has_neighbours_ || (heavy_barrier(job_.scope()) && job_.has_barrier());
-  if (meter_) meter_->idle();
-  if (!round(Effort::look) && !woke_forgotten_neighbours()) {
-    const Clock::time_point until = std::min(alarm_, give_up_at_);
-    if (!fenced) {
-      wait_for_events(std::min<Clock::duration>(until - Clock::now(), unfenced_nap));
-    } else if (until == no_alarm && awaited_.empty()) {
+  const auto time_left = [&] { return std::min(alarm_, give_up_at_) - Clock::now(); };
+  const auto nap = [&] {
+    return wait_for_events(std::min<Clock::duration>(time_left(), unfenced_nap));
+  };
+  if (is_idle() && (fenced || (!nap() && is_idle()))) {
+    if (std::min(alarm_, give_up_at_) == no_alarm && awaited_.empty()) {
       watch_for_deadlock();
     } else {
-      wait_for_events(until - Clock::now());
+      wait_for_events(time_left());
     }
-    if (meter_) meter_->idle();
   }
+  if (meter_) meter_->idle();
   doorbell_.asleep = false;
 }
 
-// All that the nodes wrote or freed must be seen before the worker waits, even if a node moved
-// items in a step that it did not report as progress.
-bool Worker::woke_forgotten_neighbours() {
+// A node may have moved items for another on this worker in a step that it did not call progress.
+bool Worker::is_idle() {
+  if (meter_) meter_->idle();
+  if (round(Effort::look)) return false;
   std::uint64_t activity = 0;
   for (const Task& task : tasks_) activity += task.activity();
-  if (std::exchange(activity_, activity) == activity) return false;
-  for (const Task& task : tasks_) task.wake_neighbours();
-  return true;
+  return std::exchange(activity_, activity) == activity;
 }
 
 bool Worker::wait_for_events(Clock::duration limit) {
@@ -167,9 +170,14 @@ bool Worker::wait_for_events(Clock::duration limit) {
 // Waits for the doorbell. If every worker does only that, nobody is left to ring one.
 void Worker::watch_for_deadlock() {
   ++doorbell_.helpless;
-  for (std::optional<std::uint64_t> before; !wait_for_events(deadlock_time);) {
+  std::optional<std::uint64_t> before;
+  Clock::time_point since;
+  for (Clock::duration pause = first_deadlock_check; !wait_for_events(pause);
+       pause = std::min<Clock::duration>(2 * pause, deadlock_time / 2)) {
     const std::optional<std::uint64_t> now = sum_if_all_helpless(job_.doorbells());
-    if (now && now == before) job_.fail(deadlock_message(job_));
+    if (now && std::any_of(tasks_.begin(), tasks_.end(), std::mem_fn(&Task::make_room))) break;
+    if (!now || now != before) since = Clock::now();
+    if (Clock::now() - since >= deadlock_time) job_.abandon(deadlock_message(job_));
     before = now;
   }
   ++doorbell_.helpless;
@@ -178,7 +186,7 @@ void Worker::watch_for_deadlock() {
 bool Worker::gives_up() {
   if (!job_.failed()) return false;
   give_up_at_ = std::min(give_up_at_, Clock::now() + drain_after_failure);
-  return Clock::now() >= give_up_at_;
+  return job_.abandoned() || Clock::now() >= give_up_at_;
 }
 
 void Worker::wake_when_readable(int descriptor) { awaited_.push_back({descriptor, POLLIN, 0}); }

@@ -41,7 +41,7 @@ class Worker final : private Context {
   bool round(Effort effort);
   bool spin();
   void sleep();
-  bool woke_forgotten_neighbours();
+  bool is_idle();
   bool wait_for_events(Clock::duration limit);
   void watch_for_deadlock();
   bool gives_up();

@@ -26,7 +26,10 @@ void announce(const Plan& plan, const RunOptions& options) {
 
 // A graph runs once, and its nodes' state goes with the job.
 Blueprint take_expanded(Blueprint& blueprint, const Plan& plan) {
-  return expand(std::exchange(blueprint, {}), plan.widths);
+  Blueprint expanded = expand(blueprint, plan.widths);
+  check_thresholds(expanded, plan.shape);
+  blueprint = {.has_run = true};
+  return expanded;
 }
 
 Outcome run_on_this_machine(Blueprint& blueprint, const RunOptions& options) {

@@ -1,7 +1,10 @@
 #include <doctest/doctest.h>
 
+#include <cmath>
+#include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tests/runtime/exec/streams.hpp"
@@ -22,6 +25,8 @@ const auto show = map([](const Keyed<int, int>& sum) {
   return std::to_string(sum.key) + '=' + std::to_string(sum.value);
 });
 
+using weir::operator|;
+
 struct RunningTotal {
   using Output = int;
 
@@ -30,6 +35,47 @@ struct RunningTotal {
   void on_end(auto& emit) { emit(-total); }
 
   int total = 0;
+};
+
+/// Keeps every item to the end, and then emits one in each step.
+struct Reverse {
+  using Output = int;
+
+  void on_item(int item, auto& /*emit*/) { items.push_back(item); }
+  void on_end(auto& /*emit*/) { ended = true; }
+  Step on_step(Context& /*context*/, auto& emit) {
+    if (!ended || items.empty()) return Step::starved;
+    emit(items.back());
+    items.pop_back();
+    return Step::progressed;
+  }
+
+  std::vector<int> items{};
+  bool ended = false;
+};
+
+/// Finishes after two items.
+struct FirstTwo {
+  using Output = int;
+
+  void on_item(int item, auto& emit) {
+    if (left-- > 0) emit(item);
+  }
+  Step on_step(Context& /*context*/, auto& /*emit*/) const {
+    return left > 0 ? Step::starved : Step::finished;
+  }
+
+  int left = 2;
+};
+
+struct Echo {
+  using Output = int;
+
+  static void on_item(int item, auto& emit) { emit(item); }
+  static void on_signal(Signal signal, auto& emit) {
+    signal.id += 10;
+    emit.signal(signal);
+  }
 };
 
 TEST_CASE("signals keep their place through map, filter and flat_map") {
@@ -41,6 +87,21 @@ TEST_CASE("signals keep their place through map, filter and flat_map") {
 TEST_CASE("a fused chain does what its operators do in turn") {
   CHECK(through("1 2 |1 3 |2", odd | twice | repeat) == "2 2 |1 6 6 6 6 6 6 |2");
   CHECK(through("1 |1 2 |2 4", twice | RunningTotal{} | twice) == "4 |1 12 |2 -28");
+}
+
+TEST_CASE("a fused operator ends only after all that the one before it had to emit") {
+  CHECK(through("1 2 3", Reverse{} | twice | RunningTotal{}) == "-12");
+  CHECK(through("1 2 3", twice | Reverse{} | Reverse{}) == "2 4 6");
+  CHECK(through("1 2 3 4", FirstTwo{} | Reverse{} | twice) == "4 2");
+  CHECK(through("1 2 3 4", Reverse{} | FirstTwo{} | RunningTotal{}) == "-7");
+}
+
+TEST_CASE("an empty stream ends, also through regions that feed each other") {
+  const auto regions = [](Graph&, const Stream<int>& in) {
+    return in.parallel("a", repeat).parallel("b", parity, twice).then("total", RunningTotal{});
+  };
+  CHECK(output_of("", regions) == "0");
+  CHECK(output_of("|1 2 0 |2 1", regions) == "0 |1 8 |2 -10");
 }
 
 TEST_CASE("a source, operators and a sink fuse into one node") {
@@ -145,6 +206,15 @@ TEST_CASE("a signal that one branch makes does not wait for the other") {
   CHECK(output_of("1 2 |1 3", diamond) == "1 |9 1 2 |9 2 |1 3 |9 3");
 }
 
+TEST_CASE("a signal that an operator emits is a new one, even if it is a copy") {
+  const auto diamond = [](Graph& graph, const Stream<int>& in) {
+    std::vector<Stream<int>> ways = in.broadcast("both", 2);
+    ways[0] = ways[0].then("echo", Echo{});
+    return graph.merge("m", ways, identity);
+  };
+  CHECK(output_of("1 |1 2 |2", diamond) == "1 |11 1 |1 2 |12 2 |2");
+}
+
 TEST_CASE("a join pairs equal keys that are near in time, in the order of that time") {
   const auto join = [](Graph& graph, const Stream<int>& left) {
     const auto right =
@@ -154,6 +224,32 @@ TEST_CASE("a join pairs equal keys that are near in time, in the order of that t
                      [](int l, long r) { return std::to_string(l) + '+' + std::to_string(r); });
   };
   CHECK(output_of("1 4 |1 6 11 33", join) == "1+3 |2 4+2 |1 11+13");
+}
+
+TEST_CASE("a key that is not equal to itself joins nothing") {
+  const auto join = [](Graph& graph, const Stream<int>& left) {
+    const JoinWindow window{[](int x) { return x == 1 ? std::nan("") : 0; }, identity, 1};
+    return left.join("join", graph.from("right", Script{"1 9"}), window, std::plus{});
+  };
+  CHECK(output_of("1 8", join) == "17");
+}
+
+TEST_CASE("a key that is a view of its item outlives the item") {
+  const auto text = map([](int x) { return std::to_string(x); });
+  const auto initial = [](const std::string& word) { return std::string_view(word).substr(0, 1); };
+  const auto append = [](std::string& all, const std::string& word) { all += word; };
+  const auto spell = map([](const auto& words) { return words.value + '@' += words.key; });
+  const std::string none;
+  CHECK(through("10 20 11 21", text | aggregate(CountWindow{2}, initial, none, append) | spell) ==
+        "1011@1 2021@2");
+  CHECK(through("10 20 11 21", text | aggregate(SignalWindow{}, initial, none, append) | spell) ==
+        "1011@1 2021@2");
+  const auto join = [&](Graph& graph, const Stream<int>& left) {
+    const JoinWindow window{initial, [](const std::string& word) { return word.size(); }, 0};
+    return left.then("text", text)
+        .join("join", graph.from("right", Script{"21 11"} | text), window, std::plus{});
+  };
+  CHECK(output_of("10 20", join) == "2021 1011");
 }
 
 }  // namespace

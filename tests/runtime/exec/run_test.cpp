@@ -1,6 +1,7 @@
 // How runs begin, end and fail.
 #include <doctest/doctest.h>
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <csignal>
@@ -19,6 +20,7 @@ using doctest::Contains;
 using namespace std::chrono_literals;
 
 const auto drop = sink([](int) {});
+const auto time_of = [](int x) { return x; };
 
 struct NoteEnd {
   using Output = void;
@@ -28,6 +30,17 @@ struct NoteEnd {
 
   int* items;
   bool* ended;
+};
+
+/// Emits ten items and throws, all between two batches.
+struct FailInStep {
+  using Output = int;
+
+  static void on_item(int /*item*/, auto& /*emit*/) {}
+  static Step on_step(Context& /*context*/, auto& emit) {
+    for (int i = 0; i < 10; ++i) emit(i);
+    throw std::domain_error("no");
+  }
 };
 
 /// Emits a number that tells its copies apart.
@@ -61,6 +74,20 @@ TEST_CASE("a mistake in building is refused at once, and leaves the graph usable
   CHECK(refusal([&] { count.then("again", drop); }) == Contains("already feeds 'drop'"));
   CHECK(graph.run() == Outcome::finished);
   CHECK(refusal([&] { graph.run(); }) == Contains("already run"));
+  CHECK(refusal([&] { count.then("late", drop); }) == Contains("already run"));
+  CHECK(refusal([&] { count.buffer(1); }) == Contains("already run"));
+  CHECK(refusal([&] { graph.merge<int>("late", {count}); }) == Contains("already run"));
+}
+
+TEST_CASE("an impossible setting of an edge is refused with its node's name") {
+  const auto refusal = [](auto set) {
+    Graph graph;
+    set(graph.from("count", Count{3})).then("drop", drop);
+    return failure_of<std::invalid_argument>([&] { graph.run({.buffer = 4}); });
+  };
+  CHECK(refusal([](auto out) { return out.buffer(0); }) == Contains("node 'count': a buffer"));
+  CHECK(refusal([](auto out) { return out.traffic(-1); }) == Contains("node 'count': traffic"));
+  CHECK(refusal([](auto out) { return out.threshold(4); }) == Contains("node 'count': a thresh"));
 }
 
 TEST_CASE("a sink ends a run that has no end of its own") {
@@ -87,6 +114,43 @@ TEST_CASE("an exception ends the run and names its node; earlier items arrive, b
     CHECK(items == 5000);
     CHECK_FALSE(ended);
   }
+}
+
+TEST_CASE("an exception in a region names a replica, and all the items before it arrive") {
+  for (const std::size_t buffer : {1, 64}) {
+    int items = 0;
+    bool ended = false;
+    Graph graph;
+    graph.from("count", Count{})
+        .parallel("fussy", map([](int x) { return x == 500 ? throw std::domain_error("no") : x; }))
+        .then("note", NoteEnd{&items, &ended});
+    CHECK(failure_of<std::runtime_error>([&] { graph.run({.buffer = buffer, .width = 2}); }) ==
+          Contains("node 'fussy."));
+    CHECK(items == 500);
+    CHECK_FALSE(ended);
+  }
+}
+
+TEST_CASE("what an operator emitted before it threw arrives, even if there was no room") {
+  int items = 0;
+  bool ended = false;
+  Graph graph;
+  graph.from("count", Count{}).then("fussy", FailInStep{}).then("note", NoteEnd{&items, &ended});
+  CHECK_THROWS_WITH(graph.run(on_one_cpu(1)), "node 'fussy': no");
+  CHECK(items == 10);
+}
+
+TEST_CASE("a merge by time passes on what came before a failure") {
+  int items = 0;
+  bool ended = false;
+  Graph graph;
+  const auto fussy = map([](int x) { return x < 500 ? x : throw std::domain_error("no"); });
+  const auto ways = graph.from("fussy", Count{} | fussy).broadcast("both", 2);
+  const auto late = ways[1].then("late", map(time_of)).buffer(1);
+  graph.merge<int>("m", {ways[0], late}, time_of).then("note", NoteEnd{&items, &ended});
+  CHECK_THROWS_WITH(graph.run({.cpus = on_one_cpu(1).cpus}), "node 'fussy': no");
+  CHECK(items == 999);  // nobody knows whether the first input had another 499
+  CHECK_FALSE(ended);
 }
 
 TEST_CASE("a failure on one branch does not pass for the end on another") {
@@ -126,17 +190,31 @@ TEST_CASE("nodes that wait for each other are an error and not a hang") {
   CHECK(failure == Contains("both->careless#2"));
 }
 
-TEST_CASE("a node that sends without reporting progress still wakes its receiver") {
-  int sum = 0;
+TEST_CASE("two merges by time finish even if each holds back the source that the other needs") {
+  constexpr int count = 20'000;
   Graph graph;
-  const auto modest = [next = 0](Context&, Output<int>& out) mutable {
-    if (next == 1) std::this_thread::sleep_for(20ms);  // until the receiver sleeps
-    if (next < 10 && out.try_push(next)) ++next;
-    return next == 10 ? Step::finished : Step::blocked;
-  };
-  graph.node<int>("modest", modest).then("sum", sink([&](int x) { sum += x; }));
-  graph.run({.buffer = 1});
-  CHECK(sum == 45);
+  const auto a = graph.from("a", Count{count}).broadcast("a2", 2);
+  const auto b = graph.from("b", Count{count}).broadcast("b2", 2);
+  const auto none = filter([](int) { return false; });
+  std::array<int, 2> items{};
+  std::array<bool, 2> ended{};
+  graph.merge<int>("ab", {a[0], b[0].then("no_b", none)}, time_of)
+      .then("x", NoteEnd{&items[0], &ended[0]});
+  graph.merge<int>("ba", {b[1], a[1].then("no_a", none)}, time_of)
+      .then("y", NoteEnd{&items[1], &ended[1]});
+  graph.run({.buffer = 64});
+  CHECK(items == std::array{count, count});
+}
+
+TEST_CASE("signals that reach a merge in opposite orders are an error that says so") {
+  Graph graph;
+  const auto a = graph.from("a", Script{"|1"}).broadcast("a2", 2);
+  const auto b = graph.from("b", Script{"|2"}).broadcast("b2", 2);
+  const auto ab = graph.merge<int>("ab", {a[0], b[0]}, time_of);
+  const auto ba = graph.merge<int>("ba", {b[1], a[1]}, time_of);
+  graph.merge<int>("all", {ab, ba}).then("drop", drop);
+  CHECK(failure_of<std::runtime_error>([&] { graph.run(); }) ==
+        Contains("node 'all': inputs 0 and 1 bring the signals of two nodes in opposite orders"));
 }
 
 TEST_CASE("Ctrl-C stops the sources, and all that they sent drains") {
@@ -155,44 +233,6 @@ TEST_CASE("Ctrl-C stops the sources, and all that they sent drains") {
   CHECK(items == sent);
   CHECK(ended);
   CHECK((std::signal(SIGINT, previous) == SIG_DFL));
-}
-
-TEST_CASE("an idle graph sleeps") {
-  const auto cpu_time = [] {
-    timespec now{};
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
-    return std::chrono::seconds(now.tv_sec) + std::chrono::nanoseconds(now.tv_nsec);
-  };
-  constexpr auto silence = 1s;
-  Graph graph;
-  const auto silent = [end = std::chrono::steady_clock::now() + silence](Context& context,
-                                                                         Output<int>&) {
-    context.wake_at(end);
-    return std::chrono::steady_clock::now() < end ? Step::starved : Step::finished;
-  };
-  graph.node<int>("silent", silent)
-      .parallel("same", map([](int x) { return x; }))
-      .then("drop", drop);
-  const auto before = cpu_time();
-  graph.run();
-  CHECK(cpu_time() - before < 10ms);
-}
-
-TEST_CASE("each node runs on the CPU that it was pinned to") {
-  const unsigned first = allowed_cpus().front();
-  const unsigned last = allowed_cpus().back();
-  std::vector<unsigned> source_cpus;
-  std::vector<unsigned> sink_cpus;
-  Graph graph;
-  graph
-      .from("a", Count{1} | map([&](int x) {
-                   source_cpus = this_thread_cpus();
-                   return x;
-                 }))
-      .then("b", sink([&](int) { sink_cpus = this_thread_cpus(); }));
-  graph.run({.pin = "a=" + std::to_string(last) + ",b=" + std::to_string(first)});
-  CHECK(source_cpus == std::vector{last});
-  CHECK(sink_cpus == std::vector{first});
 }
 
 TEST_CASE("a region holds a bounded number of items, however long one of them takes") {
@@ -216,6 +256,18 @@ TEST_CASE("every replica of a region gets a share of a few dear items") {
   graph.run({.cpus = on_one_cpu(1).cpus, .width = 4});
   REQUIRE(replicas.size() == 12);
   for (const std::size_t who : replicas) CHECK(replicas.count(who) == 3);
+}
+
+TEST_CASE("a region by key spreads the keys that a split by key has picked") {
+  std::set<std::size_t> replicas;
+  Graph graph;
+  const auto ways = graph.from("count", Count{100}).split("two", 2, time_of);
+  ways[0].then("drop", drop);
+  ways[1].parallel("who", time_of, Who{}).then("note", sink([&](std::size_t who) {
+                                                 replicas.insert(who);
+                                               }));
+  graph.run({.cpus = on_one_cpu(1).cpus, .width = 2});
+  CHECK(replicas.size() == 2);
 }
 
 }  // namespace

@@ -18,6 +18,7 @@
 #include <vector>
 
 #include "weir/detail/basic_operators.hpp"
+#include "weir/detail/key.hpp"
 #include "weir/detail/platform.hpp"
 
 namespace weir {
@@ -49,7 +50,7 @@ struct Recipe {
   using Accumulator = AccumulatorType;
   static constexpr bool is_keyed = !std::is_same_v<KeyOf, NoKey>;
   template <class In>
-  using Key = std::remove_cvref_t<std::invoke_result_t<KeyOf&, const In&>>;
+  using Key = KeptKey<KeyOf, In>;
   template <class In>
   using Output = std::conditional_t<is_keyed, Keyed<Key<In>, Accumulator>, Accumulator>;
 
@@ -79,7 +80,7 @@ struct CountAggregate {
   };
 
   void on_item(const In& item, auto& emit) {
-    const auto found = open.try_emplace(std::invoke(recipe.key_of, item)).first;
+    const auto found = open.try_emplace(Key(std::invoke(recipe.key_of, item))).first;
     check_key_count(open.size());
     auto& [windows, items] = found->second;
     if (items % recipe.window.slide == 0) windows.push_back(recipe.initial);
@@ -118,7 +119,7 @@ class AxisAggregate {
       advance_to(static_cast<std::int64_t>(time), emit);
     }
     open_windows();
-    const Key key = std::invoke(recipe_.key_of, item);
+    const Key key(std::invoke(recipe_.key_of, item));
     for (Pane& pane : open_) recipe_.fold(accumulator(pane, key), item);
   }
 

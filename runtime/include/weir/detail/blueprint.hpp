@@ -55,8 +55,12 @@ struct Blueprint {
 
   Ancestry ancestry(std::span<const std::size_t> inputs) const;
 
-  std::vector<NodeSpec> nodes;
-  std::vector<EdgeSpec> edges;
+  /// Throws std::invalid_argument if a run has taken the nodes and edges.
+  void check_open() const;
+
+  std::vector<NodeSpec> nodes{};
+  std::vector<EdgeSpec> edges{};
+  bool has_run = false;
 };
 
 /// A factory for a single node, which moves the arguments into it. They need not be copyable.

@@ -42,7 +42,11 @@ Blueprint& blueprint_of(Graph& graph);
 class Builder {
  public:
   Blueprint& blueprint() const { return *blueprint_; }
-  EdgeSpec& edge(std::size_t index) const { return blueprint_->edges[index]; }
+
+  EdgeSpec& edge(std::size_t index) const {
+    blueprint_->check_open();
+    return blueprint_->edges[index];
+  }
 
   template <class T>
   std::size_t edge_of(const Stream<T>& stream, const Name& user) const {

@@ -56,10 +56,18 @@ concept AtMostOne = Op::at_most_one;
 template <class Op>
 inline constexpr bool item_driven = !HasOnSignal<Op> && !HasOnStep<Op> && !HasOnEnd<Op>;
 
-/// Lets the operator react to a signal, then forwards it.
+/// May emit between batches, and so also after its `on_end`.
+template <class Op>
+inline constexpr bool takes_steps = HasOnStep<Op>;
+
+/// Lets the operator react to a signal, then forwards it. The operator sees no stamp: a merge
+/// would take a copy that it emits for the original.
 template <class Op, class Emit>
 void pass_signal(Op& op, const Signal& signal, Emit& emit) {
-  if constexpr (HasOnSignal<Op>) op.on_signal(signal, emit);
+  if constexpr (HasOnSignal<Op>) {
+    const Signal unstamped{signal.id, signal.value};
+    op.on_signal(unstamped, emit);
+  }
   emit.signal(signal);
 }
 
@@ -119,24 +127,43 @@ struct Chain {
   template <class Emit>
   Step on_step(Context& context, Emit& emit) {
     const Step later = call_on_step(second, context, emit);
-    if (later == Step::blocked || later == Step::finished) return later;
-    Link<Emit> link{second, emit};
-    const Step earlier = call_on_step(first, context, link);
-    return earlier == Step::starved ? later : earlier;
+    if constexpr (takes_steps<First>) {
+      if (later == Step::blocked || phase == Phase::first_is_done) return later;
+      Link<Emit> link{second, emit};
+      const Step earlier = later == Step::finished ? later : first.on_step(context, link);
+      if (phase == Phase::first_has_ended &&
+          (earlier == Step::starved || earlier == Step::finished)) {
+        phase = Phase::first_is_done;
+        call_on_end(second, emit);
+        return Step::progressed;
+      }
+      if (earlier != Step::starved) return earlier;
+    }
+    return later;
   }
 
   template <class Emit>
   void on_end(Emit& emit) {
     Link<Emit> link{second, emit};
     call_on_end(first, link);
-    call_on_end(second, emit);
+    if constexpr (takes_steps<First>) {
+      phase = Phase::first_has_ended;  // the second ends once the first has nothing more for it
+    } else {
+      call_on_end(second, emit);
+    }
   }
 
   std::string file() const { return file_read_by(first); }
 
+  enum class Phase { running, first_has_ended, first_is_done };
+
   First first;
   Second second;
+  [[no_unique_address]] std::conditional_t<takes_steps<First>, Phase, Nothing> phase{};
 };
+
+template <class First, class Second>
+inline constexpr bool takes_steps<Chain<First, Second>> = takes_steps<First> || takes_steps<Second>;
 
 template <class First, class Second>
 inline constexpr bool item_driven<Chain<First, Second>> =

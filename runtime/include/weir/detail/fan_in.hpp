@@ -32,18 +32,25 @@ struct Head {
   }
 };
 
-/// The first signal that has come on every input that will bring it, if any.
+/// The first signal that has come on every input that will bring it, if any. Throws if two inputs
+/// wait for each other, since neither signal could then keep its place.
 inline std::optional<Signal> aligned_signal(const std::vector<Head>& heads,
                                             const Ancestry& ancestry) {
-  for (const Head& head : heads) {
-    if (head.signal == nullptr) continue;
-    const std::uint32_t origin = head.signal->stamp.origin;
-    bool everywhere = true;
-    for (std::size_t i = 0; i < heads.size() && everywhere; ++i) {
-      const bool brings = origin < ancestry[i].size() && ancestry[i][origin];
-      everywhere = !brings || heads[i].ended || heads[i].is_signal_from(origin);
+  const auto awaits = [&](std::size_t waiter, std::size_t other) {
+    if (heads[waiter].signal == nullptr) return false;
+    const std::uint32_t origin = heads[waiter].signal->stamp.origin;
+    const bool brings = origin < ancestry[other].size() && ancestry[other][origin];
+    return brings && !heads[other].ended && !heads[other].is_signal_from(origin);
+  };
+  for (std::size_t i = 0; i < heads.size(); ++i) {
+    if (heads[i].signal == nullptr) continue;
+    std::size_t other = 0;
+    while (other < heads.size() && !awaits(i, other)) ++other;
+    if (other == heads.size()) return *heads[i].signal;
+    if (awaits(other, i)) {
+      throw std::runtime_error("inputs " + std::to_string(i) + " and " + std::to_string(other) +
+                               " bring the signals of two nodes in opposite orders");
     }
-    if (everywhere) return *head.signal;
   }
   return std::nullopt;
 }
@@ -118,6 +125,19 @@ class TimeOrdered final : public Node {
     return all_ended(heads_) ? Step::finished : Step::starved;
   }
 
+  // Two of these nodes can each hold back the source that the other waits for. To take without
+  // limit wherever that could happen would let a fast source fill the memory, so the limit grows
+  // only when it has happened.
+  bool make_room() override {
+    const auto is_full = [&](const Lane& lane) { return lane.waiting.size() >= lane_limit_; };
+    if (std::none_of(lanes_.begin(), lanes_.end(), std::mem_fn(&Lane::is_silent)) ||
+        std::none_of(lanes_.begin(), lanes_.end(), is_full)) {
+      return false;
+    }
+    lane_limit_ *= 4;
+    return true;
+  }
+
  private:
   static constexpr std::size_t batch = 1024;
 
@@ -130,7 +150,7 @@ class TimeOrdered final : public Node {
 
   // Back-pressure on an input is safe unless it would also stop an input that we are waiting for.
   bool wants_more(std::size_t i) const {
-    if (lanes_[i].waiting.size() < batch) return !lanes_[i].ended;
+    if (lanes_[i].waiting.size() < lane_limit_) return !lanes_[i].ended;
     for (std::size_t other = 0; other < lanes_.size(); ++other) {
       if (lanes_[other].is_silent() && share_ancestor(i, other)) return !lanes_[i].ended;
     }
@@ -154,11 +174,14 @@ class TimeOrdered final : public Node {
       if (const auto items = input.items(); !items.empty()) {
         for (auto& item : items) lane.waiting.emplace_back(std::in_place_index<0>, wrap(item));
         input.take(items.size());
-      } else if (const Signal* signal = input.signal()) {
+      } else if (const Signal* signal = PortAccess::any_signal(input)) {
+        if (signal->stamp.kind == Stamp::broken) {
+          return lane.waiting.empty() ? throw UpstreamFailed{} : false;  // those go out first
+        }
         lane.waiting.emplace_back(std::in_place_index<1>, *signal);
         input.take_signal();
       } else {
-        return lane.ended = input.ended();
+        return lane.ended = PortAccess::edge(input).ended();
       }
       return true;
     });
@@ -196,6 +219,7 @@ class TimeOrdered final : public Node {
   Op op_;
   Ancestry ancestry_;
   std::deque<Lane> lanes_;
+  std::size_t lane_limit_ = batch;
   std::vector<Head> heads_;
   Outlet<typename Op::Output> outlet_;
 };

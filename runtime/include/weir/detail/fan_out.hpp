@@ -59,14 +59,17 @@ struct InTurn {
   std::size_t next = 0;
 };
 
-template <class KeyOf>
+/// A split and a region mix keys differently, or one replica would get all that a split has picked.
+template <class KeyOf, bool in_region = false>
 struct ByKey {
   template <class T>
   std::size_t operator()(const T& item, std::size_t ways) {
     const auto& key = std::invoke(key_of, item);
     // The hash of an integer is the integer, so mix it: keys that are all even must spread too.
-    const std::uint64_t hash = std::hash<std::remove_cvref_t<decltype(key)>>{}(key);
-    return ((hash * 0x9E3779B97F4A7C15U) >> 32) * ways >> 32;
+    constexpr std::uint64_t golden = 0x9E3779B97F4A7C15U;
+    std::uint64_t hash = std::hash<std::remove_cvref_t<decltype(key)>>{}(key)*golden;
+    if constexpr (in_region) hash = (hash ^ hash >> 32) * golden;
+    return (hash >> 32) * ways >> 32;
   }
 
   KeyOf key_of;

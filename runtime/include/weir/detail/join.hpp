@@ -17,6 +17,7 @@
 #include <variant>
 
 #include "weir/detail/fan_in.hpp"
+#include "weir/detail/key.hpp"
 
 namespace weir::detail {
 
@@ -63,7 +64,7 @@ class RecentItems {
 
 template <class Left, class Right, class Window, class Combine>
 class Join {
-  using Key = std::remove_cvref_t<std::invoke_result_t<decltype(Window::key_of)&, const Left&>>;
+  using Key = KeptKey<decltype(Window::key_of), Left>;
 
  public:
   using Input = std::variant<Left, Right>;
@@ -108,7 +109,8 @@ class Join {
   template <class T, class Other, class Visit>
   void meet(T& item, std::int64_t time, RecentItems<Key, T>& own,
             const RecentItems<Key, Other>& others, Visit visit) {
-    const Key key = std::invoke(window_.key_of, std::as_const(item));
+    const Key key(std::invoke(window_.key_of, std::as_const(item)));
+    if (!std::equal_to<Key>{}(key, key)) return;  // a NaN, which could never be found again
     others.for_each_near(key, time, window_.within, visit);
     own.add(key, time, std::move(item));
   }

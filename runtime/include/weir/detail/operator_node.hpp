@@ -58,9 +58,7 @@ class OperatorNode final : public Node {
 
  private:
   Step advance(Context& context, const Ports& ports) {
-    // An operator that has thrown may be in no state to go on, but a sink may have output to write.
-    const Step own =
-        failure_ && !std::is_void_v<Out> ? Step::starved : call_on_step(op_, context, outlet_);
+    const Step own = own_step(context);
     if (own == Step::blocked) return own;
     if (outlet_.holds()) return Step::progressed;
     if (ended_ && own == Step::progressed) return own;
@@ -76,6 +74,18 @@ class OperatorNode final : public Node {
     }
     ended_ = true;
     return Step::progressed;
+  }
+
+  // An operator that has thrown may be in no state to go on, but a sink may have output to write.
+  Step own_step(Context& context) {
+    if constexpr (std::is_void_v<Out>) return call_on_step(op_, context, outlet_);
+    try {
+      if (!failure_) return call_on_step(op_, context, outlet_);
+    } catch (...) {
+      failure_ = std::current_exception();
+      ended_ = true;
+    }
+    return Step::starved;
   }
 
   Step feed(Context& context, const Ports& ports) requires is_source {

@@ -78,6 +78,9 @@ class alignas(line_pair) Node {
   /// Asks a node without inputs to finish. If false, it will by itself, once it has sent what it
   /// holds.
   virtual bool stops_at_once() const { return true; }
+
+  /// No node of the job can progress. Says whether this one will now take more of its input.
+  virtual bool make_room() { return false; }
 };
 
 /// The runtime's own way into a port.

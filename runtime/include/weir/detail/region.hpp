@@ -98,7 +98,7 @@ class KeyDealer final : public Dealer<T> {
   }
 
  private:
-  Router<ByKey<KeyOf>> router_;
+  Router<ByKey<KeyOf, true>> router_;
 };
 
 template <class T>

@@ -1,0 +1,245 @@
+// Where workers run, when they sleep, and what wakes them.
+#include <doctest/doctest.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <chrono>
+#include <cstdio>
+#include <functional>
+#include <string>
+#include <thread>
+
+#include "runtime/io/reader.hpp"
+#include "tests/runtime/exec/streams.hpp"
+
+namespace weir::test {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+// One type for each shape of node keeps this file quick to compile.
+using Sender = std::function<Step(Context&, Output<int>&)>;
+using Receiver = std::function<Step(Context&, Input<int>&)>;
+
+Step take_all(Context& /*context*/, Input<int>& in) {
+  const std::size_t count = in.items().size();
+  in.take(count);
+  if (count != 0) return Step::progressed;
+  return in.ended() ? Step::finished : Step::starved;
+}
+
+class TemporaryFile {
+ public:
+  TemporaryFile(const std::string& extension, const std::string& text)
+      : path_("/tmp/weir-XXXXXX" + extension) {
+    const int file = ::mkstemps(path_.data(), static_cast<int>(extension.size()));
+    REQUIRE(::write(file, text.data(), text.size()) == static_cast<long>(text.size()));
+    ::close(file);
+  }
+  TemporaryFile(const TemporaryFile&) = delete;
+  TemporaryFile& operator=(const TemporaryFile&) = delete;
+  ~TemporaryFile() { std::remove(path_.c_str()); }
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+/// Two workers even on a machine with one CPU.
+void run_apart(Graph& graph, const std::string& first, const std::string& second) {
+  const auto worker = [](unsigned cpu, const std::string& nodes) {
+    return "[[worker]]\ncpu = " + std::to_string(cpu) + "\nnodes = [" + nodes + "]\n";
+  };
+  const TemporaryFile plan(".toml", "format_version = 1\n" + worker(allowed_cpus().front(), first) +
+                                        worker(allowed_cpus().back(), second));
+  graph.run({.plan = plan.path()});
+}
+
+/// Runs `test` on a thread to which the kernel refuses membarrier.
+void without_barrier(const std::function<void()>& test) {
+  std::thread([&] {
+    std::array<sock_filter, 4> rules{{
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_membarrier, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    }};
+    const sock_fprog filter{rules.size(), rules.data()};
+    if (::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
+        ::prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) != 0) {
+      MESSAGE("skipped: this system has no seccomp filters");
+      return;
+    }
+    CHECK_NOTHROW(test());
+  }).join();
+}
+
+void with_and_without_barrier(const std::function<void()>& test) {
+  test();
+  without_barrier(test);
+}
+
+std::chrono::nanoseconds cpu_time() {
+  timespec now{};
+  ::clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+  return std::chrono::seconds(now.tv_sec) + std::chrono::nanoseconds(now.tv_nsec);
+}
+
+TEST_CASE("each node runs on the CPU that it was pinned to") {
+  const unsigned first = allowed_cpus().front();
+  const unsigned last = allowed_cpus().back();
+  std::vector<unsigned> source_cpus;
+  std::vector<unsigned> sink_cpus;
+  Graph graph;
+  graph
+      .from("a", Count{1} | map([&](int x) {
+                   source_cpus = this_thread_cpus();
+                   return x;
+                 }))
+      .then("b", sink([&](int) { sink_cpus = this_thread_cpus(); }));
+  graph.run({.pin = "a=" + std::to_string(last) + ",b=" + std::to_string(first)});
+  CHECK(source_cpus == std::vector{last});
+  CHECK(sink_cpus == std::vector{first});
+}
+
+TEST_CASE("an idle graph takes under 1% of a CPU") {
+  with_and_without_barrier([] {
+    constexpr auto silence = 400ms;
+    const Clock::time_point settled = Clock::now() + 100ms;
+    std::optional<std::chrono::nanoseconds> before;
+    std::chrono::nanoseconds used{};
+    const Sender silent = [&](Context& context, Output<int>& /*out*/) {
+      const Clock::time_point now = Clock::now();
+      if (now >= settled && !before) before = cpu_time();
+      context.wake_at(before ? settled + silence : settled);
+      if (now < settled + silence) return Step::starved;
+      used = cpu_time() - *before;
+      return Step::finished;
+    };
+    Graph graph;
+    graph.node("take", Receiver(take_all), graph.node<int>("silent", silent));
+    run_apart(graph, "'silent'", "'take'");
+    CHECK(used < silence / 100);
+  });
+}
+
+TEST_CASE("no wake-up is lost, however near to falling asleep a worker is") {
+  with_and_without_barrier([] {
+    constexpr int items = 200;
+    std::atomic<int> taken = 0;
+    int sent = 0;
+    // Each item waits for the last to arrive, so a later one cannot make up for a lost wake-up.
+    const Sender send = [&, due = Clock::now()](Context& /*context*/, Output<int>& out) mutable {
+      const Clock::time_point now = Clock::now();
+      if (taken == items) return Step::finished;
+      if (taken == sent) {
+        for (due = now + 80us + sent * 200ns; Clock::now() < due;) continue;
+        sent += out.try_push(sent) ? 1 : 0;
+      } else if (now > due + 10s) {
+        throw std::runtime_error("an item is stranded");
+      }
+      return Step::progressed;
+    };
+    const Receiver take = [&](Context& context, Input<int>& in) {
+      const Step step = take_all(context, in);
+      if (step == Step::progressed) ++taken;
+      return step;
+    };
+    Graph graph;
+    graph.node("take", take, graph.node<int>("send", send));
+    run_apart(graph, "'send'", "'take'");
+    CHECK(taken == items);
+  });
+}
+
+TEST_CASE("a deadlock is found also where the kernel refuses the barrier") {
+  without_barrier([] {
+    Graph graph;
+    const Receiver refuse = [](Context& /*context*/, Input<int>& /*in*/) { return Step::starved; };
+    graph.node("refuse", refuse, graph.from("count", Count{1}));
+    CHECK(failure_of<std::runtime_error>([&] { run_apart(graph, "'count'", "'refuse'"); }) ==
+          doctest::Contains("deadlock"));
+  });
+}
+
+TEST_CASE("a node that sends without reporting progress still wakes its receiver") {
+  for (const bool beside_a_busy_node : {false, true}) {
+    std::atomic<bool> arrived = false;
+    const Clock::time_point asleep = Clock::now() + 30ms;
+    const Sender modest = [&, sent = false](Context& context, Output<int>& out) mutable {
+      if (Clock::now() >= asleep && !sent) sent = out.try_push(1);
+      context.wake_at(Clock::now() + 1ms);
+      return arrived || Clock::now() > asleep + 5s ? Step::finished : Step::starved;
+    };
+    const Receiver take = [&](Context& context, Input<int>& in) {
+      if (!in.items().empty() && Clock::now() < asleep + 5s) arrived = true;
+      return take_all(context, in);
+    };
+    Graph graph;
+    graph.node("take", take, graph.node<int>("modest", modest));
+    graph.node("busy", [&](Context& /*context*/) {
+      const bool goes_on = beside_a_busy_node && !arrived && Clock::now() < asleep + 5s;
+      return goes_on ? Step::progressed : Step::finished;
+    });
+    run_apart(graph, "'modest', 'busy'", "'take'");
+    CHECK(arrived);
+  }
+}
+
+TEST_CASE("a node wakes only the workers that it has sent something") {
+  const auto trickle = [sent = 0](Context& /*context*/, Output<int>& used,
+                                  Output<int>& /*unused*/) mutable {
+    std::this_thread::sleep_for(500us);
+    return used.try_push(0) && ++sent == 100 ? Step::finished : Step::progressed;
+  };
+  rusage usage{};
+  const Receiver count_sleeps = [&](Context& context, Input<int>& in) {
+    ::getrusage(RUSAGE_THREAD, &usage);
+    return take_all(context, in);
+  };
+  Graph graph;
+  const auto [used, unused] = graph.node<int, int>("trickle", trickle);
+  graph.node("near", Receiver(take_all), used);
+  graph.node("far", count_sleeps, unused);
+  run_apart(graph, "'trickle', 'near'", "'far'");
+  CHECK(usage.ru_nvcsw < 20);
+}
+
+TEST_CASE("the profile names a slow node wherever it is put") {
+  const TemporaryFile profile(".json", "");
+  for (const RunOptions& placed : {on_one_cpu(64), RunOptions{.buffer = 4}, RunOptions{}}) {
+    for (const std::string slow : {"first", "middle", "region", "last"}) {
+      const auto at = [&](const char* node) {
+        return map([pause = node == slow ? 500us : 0us](int x) {
+          std::this_thread::sleep_for(pause);
+          return x;
+        });
+      };
+      Graph graph;
+      graph.from("first", Count{150} | at("first"))
+          .then("middle", at("middle"))
+          .parallel("region", at("region"))
+          .then("last", at("last") | sink([](int) {}));
+      RunOptions options = placed;
+      options.profile = profile.path();
+      options.width = std::min<std::size_t>(allowed_cpus().size(), 2);
+      graph.run(options);
+      const std::string verdict =
+          slow == "region" ? R"("region": "region")" : R"("bottleneck": {"node": ")" + slow + '"';
+      CHECK(doctest::String(detail::read_text_file(profile.path(), 1 << 20).c_str()) ==
+            doctest::Contains(verdict.c_str()));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace weir::test
