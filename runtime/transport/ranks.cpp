@@ -4,6 +4,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <future>
@@ -31,6 +32,7 @@ enum class Word : unsigned char {
 };
 
 constexpr std::chrono::milliseconds check_period{100};
+constexpr std::chrono::milliseconds shortest_pause{1};
 
 std::atomic<bool> terminated{false};
 
@@ -67,22 +69,24 @@ class Liaison {
  public:
   Liaison(World& world, Job& job) : world_(world), job_(job) {}
 
-  /// Acts on all that has happened, and says whether another rank had anything to say.
+  /// Acts on all that has happened, and says whether a note has come or gone.
   bool attend() {
     const bool stopping = job_.stopping();  // read first, since a failure implies it
+    bool active = false;
     if (job_.failed()) {
-      if (!std::exchange(said_failing_, true)) say(0, Word::failing);
+      active = !std::exchange(said_failing_, true);
+      if (active) say(0, Word::failing);
     } else if (stopping || interrupted()) {
-      if (!std::exchange(said_stop_wanted_, true)) say(0, Word::stop_wanted);
+      active = !std::exchange(said_stop_wanted_, true);
+      if (active) say(0, Word::stop_wanted);
     }
-    bool heard = false;
     while (!verdict_) {
       const std::optional<World::Note> note = world_.take_note();
       if (!note) break;
-      heard = true;
+      active = true;
       hear(note->from, static_cast<Word>(note->bytes.at(0)), std::span(note->bytes).subspan(1));
     }
-    return heard;
+    return active;
   }
 
   /// Hands in this rank's report, and waits for that of the whole job.
@@ -170,7 +174,12 @@ Report run_ranks(World& world, BridgedJob& share) {
 
   std::promise<void> ran;
   std::thread attending([&liaison, over = ran.get_future()] {
-    while (over.wait_for(check_period) == std::future_status::timeout) liaison.attend();
+    // A stop takes four notes in turn, so whoever has had a part in one listens closely for the
+    // next.
+    auto pause = check_period;
+    while (over.wait_for(pause) == std::future_status::timeout) {
+      pause = liaison.attend() ? shortest_pause : std::min(2 * pause, check_period);
+    }
   });
   job.run(world.rank());
   ran.set_value();

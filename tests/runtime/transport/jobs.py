@@ -10,8 +10,10 @@ import harness
 
 JOB = harness.BIN / "test_job"
 HAS_MPI = os.environ.get("WEIR_HAS_MPI", "1") == "1" and shutil.which("mpirun")
+# When a rank fails, mpirun sleeps for up to two seconds, even if all the others have ended.
+NO_GRACE = "OMPI_MCA_odls_base_sigkill_timeout=0"
 # Open MPI keeps some memory to the end, which a sanitizer would call a leak.
-MPIRUN = ["env", "LSAN_OPTIONS=detect_leaks=0",
+MPIRUN = ["env", "LSAN_OPTIONS=detect_leaks=0", NO_GRACE,
           "mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none",
           "--mca", "pml", "ob1", "--mca", "btl", "tcp,self",
           "--mca", "btl_tcp_if_include", "lo", "--mca", "oob_tcp_if_include", "lo"]
@@ -72,6 +74,8 @@ class Running:
     """A job that is under way. `pids` has each process or rank under its number."""
 
     def __init__(self, test, command, count, stdout):
+        # These jobs are killed and interrupted, so mpirun keeps the timing that a user would get.
+        command = [word for word in command if word != NO_GRACE]
         self.errors = test.folder / "errors"
         with open(self.errors, "w") as errors:
             self.launcher = subprocess.Popen(
@@ -81,6 +85,7 @@ class Running:
         first = [] if "mpirun" in command else [self.launcher.pid]
 
         def all_at_work():
+            test.assertIsNone(self.launcher.poll(), self.errors.read_text())
             self.pids = first + children_of(self.launcher.pid)
             return len(self.pids) == count and all(map(workers_of, self.pids))
 
