@@ -15,6 +15,7 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr char32_t replacement = 0xFFFD;
+constexpr char32_t byte_order_mark_unit = 0xFEFF;
 
 // What people hand over as text, and how each starts.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 6> unreadable{{
@@ -102,6 +103,7 @@ class Utf8 final : public ByteSource {
   }
 
   void take_unit(char32_t unit) {
+    if (unit == byte_order_mark_unit) return;  // Gnumeric writes one for each buffer that it fills
     const bool is_high = (unit & 0xFC00) == 0xD800;
     const bool is_low = (unit & 0xFC00) == 0xDC00;
     const char32_t high = std::exchange(high_surrogate_, is_high ? unit : 0);

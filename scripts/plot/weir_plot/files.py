@@ -22,7 +22,7 @@ STANDARD_INPUT, STANDARD_OUTPUT = 0, 1
 
 
 def read_text(path: str) -> str:
-    """The text of a file or of standard input, after gzip and any byte-order mark."""
+    """The text of a file or of standard input, after gzip and without byte-order marks."""
     try:
         with open(STANDARD_INPUT if path == "-" else path, "rb") as file:
             data = file.read(MOST_BYTES + 1)
@@ -36,6 +36,11 @@ def read_text(path: str) -> str:
         raise Failure(f"is larger than the limit of {MOST_BYTES >> 20} MiB")
     if data.startswith(b"PK\x03\x04"):
         raise Failure("is a workbook or a zip archive: save it as CSV")
+    # There are more of them where files were joined, and all through Gnumeric's UTF-16.
+    return decoded(data).replace("\ufeff", "")
+
+
+def decoded(data: bytes) -> str:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         try:
             return data.decode("utf-16")
@@ -44,7 +49,7 @@ def read_text(path: str) -> str:
     if b"\0" in data:
         raise Failure(f"offset {data.index(0)}: a NUL byte, so this is not text")
     try:
-        return data.decode("utf-8-sig")
+        return data.decode("utf-8")
     except UnicodeDecodeError:
         return data.decode("cp1252", errors="replace")  # as spreadsheets on Windows save it
 

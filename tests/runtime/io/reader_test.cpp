@@ -157,6 +157,7 @@ TEST_CASE("text in any common encoding becomes UTF-8 without a mark, however it 
   std::string big = little;
   for (std::size_t at = 0; at < big.size(); at += 2) std::swap(big[at], big[at + 1]);
   const Scratch scratch;
+  CHECK(trickle("\xff\xfe" + std::string(little).insert(2, "\xff\xfe")) == text);
   for (const std::string& stored : {text, "\xef\xbb\xbf" + text, "\xff\xfe" + little, little,
                                     "\xfe\xff" + big, big, gzip("\xff\xfe" + little)}) {
     CHECK(read_text_file(scratch.file("text", stored), 100) == text);

@@ -64,6 +64,7 @@ class ReadingTest(ProgramTest):
             "quoted decimal commas": resaved(comma, quoting=csv.QUOTE_ALL),
             "UTF-16 with tabs": resaved(delimiter="\t").encode("utf-16"),
             "a byte-order mark": CSV.encode("utf-8-sig"),
+            "marks all through": CSV.replace("0", "\ufeff0").encode("utf-16"),
             "old line ends": resaved(lineterminator="\r"),
             "exponents": resaved(lambda cell: f"{float(cell):.14E}"),
             "thousands": resaved(grouped),
