@@ -69,7 +69,7 @@ def use_log_y(panel: Any) -> None:
     panel.set_yscale("log")
     panel.yaxis.set_major_formatter(canvas.plain_number)
     low, high = panel.get_ylim()
-    narrow = high < 100 * low
+    narrow = high < 1000 * low
     panel.yaxis.set_minor_formatter(
         lambda value, _: canvas.plain_number(value) if narrow and f"{value:e}"[0] in "25" else "")
 
@@ -132,6 +132,8 @@ def throughput(results: Results, cut: Cut) -> Any:
     else:
         panels[-1].legend(loc="center left", bbox_to_anchor=(1, 0.5))
     key = "Medians, with bars from quartile to quartile."
+    if is_figure2 and len(panels) > 1:
+        key += " Each panel has its own scale."
     if is_figure2 and ceiling(cut.rows):
         key += f" One core with no channels does {ceiling(cut.rows) / 1e6:,.0f} million."
     finish(figure, "Data throughput", results, cut, key)

@@ -43,7 +43,8 @@ class ReproduceTest(ProgramTest):
             "latency.svg", "report.html"])
         self.assertTrue((folder / "figure2.png").read_bytes().startswith(b"\x89PNG"))
         figure = (folder / "figure2.svg").read_text()
-        for words in ("NoFilter", "Filter_Tagging", "Filter_CM", "four nodes share 1 CPU"):
+        for words in ("NoFilter", "Filter_Tagging", "Filter_CM", "four nodes share 1 CPU",
+                      "own scale"):
             self.assertIn(words, figure)
         report = (folder / "report.html").read_text()
         self.assertIn("one core, no channels", report)
