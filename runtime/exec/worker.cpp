@@ -14,6 +14,8 @@ using namespace std::chrono_literals;
 
 // Longer than waking a thread takes, or two workers that once slept would never meet awake again.
 constexpr auto spin_time = 100us;
+constexpr auto slow_yield = 500us;
+constexpr int abstention_per_slow_yield = 32;  // times as long as it took
 
 // A busy worker still finds the items that a neighbour sent without credit.
 constexpr std::uint64_t rounds_between_looks = 64;
@@ -116,8 +118,7 @@ bool Worker::round(Effort effort) {
 bool Worker::spin() {
   for (std::optional<Clock::time_point> start;;) {
     for (int i = 0; has_neighbours_ && i < rounds_between_clock_reads; ++i) {
-      if (crowded_) yield_cpu();
-      if (crowded_ && meter_) meter_->idle();
+      if (crowded_ && !yield()) return false;
       relax();
       if (round(crowded_ ? Effort::look : Effort::poll)) return true;
     }
@@ -125,6 +126,18 @@ bool Worker::spin() {
     if (!start) start = now;
     if (!has_neighbours_ || now - *start > spin_time) return false;
   }
+}
+
+// The cheapest way to hand the CPU to the worker that shares it, unless a busy program shares it
+// too: that one keeps it for a whole time slice, whereas a sleeper gets it back when it is woken.
+bool Worker::yield() {
+  const Clock::time_point start = Clock::now();
+  if (start < yield_again_at_) return false;
+  yield_cpu();
+  const Clock::duration away = Clock::now() - start;
+  if (away > slow_yield) yield_again_at_ = start + abstention_per_slow_yield * away;
+  if (meter_) meter_->idle();
+  return true;
 }
 
 void Worker::sleep() {

@@ -40,6 +40,7 @@ class Worker final : private Context {
 
   bool round(Effort effort);
   bool spin();
+  bool yield();
   void sleep();
   bool is_idle();
   bool wait_for_events(Clock::duration limit);
@@ -49,6 +50,7 @@ class Worker final : private Context {
   Job& job_;
   Doorbell& doorbell_;
   bool crowded_;  // another worker has the same CPU
+  Clock::time_point yield_again_at_;
   bool has_neighbours_ = false;
   Effort effort_ = Effort::look;
   std::vector<Task> tasks_;

@@ -55,12 +55,13 @@ class TemporaryFile {
 };
 
 /// Two workers even on a machine with one CPU.
-void run_apart(Graph& graph, const std::string& first, const std::string& second) {
+void run_apart(Graph& graph, const std::string& first, const std::string& second,
+               unsigned second_cpu = allowed_cpus().back()) {
   const auto worker = [](unsigned cpu, const std::string& nodes) {
     return "[[worker]]\ncpu = " + std::to_string(cpu) + "\nnodes = [" + nodes + "]\n";
   };
   const TemporaryFile plan(".toml", "format_version = 1\n" + worker(allowed_cpus().front(), first) +
-                                        worker(allowed_cpus().back(), second));
+                                        worker(second_cpu, second));
   graph.run({.plan = plan.path()});
 }
 
@@ -212,6 +213,19 @@ TEST_CASE("a node wakes only the workers that it has sent something") {
   graph.node("far", count_sleeps, unused);
   run_apart(graph, "'trickle', 'near'", "'far'");
   CHECK(usage.ru_nvcsw < 20);
+}
+
+TEST_CASE("workers that share a CPU with a busy program do not lose a time slice for each item") {
+  const unsigned cpu = allowed_cpus().front();
+  const std::jthread busy([cpu](const std::stop_token& stop) {
+    bind_this_thread(cpu);
+    while (!stop.stop_requested()) continue;
+  });
+  Graph graph;
+  graph.node("take", Receiver(take_all), graph.from("count", Count{3000}).buffer(1));
+  const Clock::time_point start = Clock::now();
+  run_apart(graph, "'count'", "'take'", cpu);
+  CHECK(Clock::now() - start < 2s);
 }
 
 TEST_CASE("the profile names a slow node wherever it is put") {
