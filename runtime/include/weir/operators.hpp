@@ -12,7 +12,8 @@
 //
 // `emit(item)` and `emit.signal(signal)` always succeed, and `emit.stop()` is `Context::stop`.
 // While `on_step` returns `Step::blocked` the node takes no input and does not finish; it returns
-// `Step::starved` when it has nothing to do. An operator may be moved between two calls.
+// `Step::starved` when it has nothing to do, and `Step::finished` to end early. After `on_end` it
+// is called until it returns one of those two. An operator may be moved between two calls.
 #pragma once
 
 #include <utility>

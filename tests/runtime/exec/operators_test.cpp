@@ -84,6 +84,14 @@ TEST_CASE("signals keep their place through map, filter and flat_map") {
   CHECK(through("0 |1 5 |2 2", repeat) == "|1 5 5 5 5 5 |2 2 2");
 }
 
+TEST_CASE("a signal keeps its place at every offset in a ring, where the rate changes") {
+  for (int offset = 0; offset < 20; ++offset) {
+    std::string script, right;
+    for (int i = 0; i < offset; ++i) script += "1 0 ", right += "1 ";
+    CHECK(through(script + "|1 2 |2 0 |3", repeat) == right + "|1 2 2 |2 |3");
+  }
+}
+
 TEST_CASE("a fused chain does what its operators do in turn") {
   CHECK(through("1 2 |1 3 |2", odd | twice | repeat) == "2 2 |1 6 6 6 6 6 6 |2");
   CHECK(through("1 |1 2 |2 4", twice | RunningTotal{} | twice) == "4 |1 12 |2 -28");

@@ -1,7 +1,6 @@
 // Finds pointers in a type that is otherwise plain bytes. C++20 cannot list a struct's members, but
 // it can try to initialise each in turn from something that converts only to addresses.
-// Private members, and those after the first
-// `probed_members`, stay hidden.
+// Private members, and those after the first `probed_members`, stay hidden.
 #pragma once
 
 #include <array>
