@@ -78,6 +78,7 @@ class InPlace final : public Trial {
   Number receive(Number first, Number last) override {
     Number error = 0;
     const auto on_item = [&](Number item) { error |= item ^ first++; };
+    // NOLINTNEXTLINE(bugprone-infinite-loop): `on_item` advances `first`
     while (first != last) keep_trying<retry>([&] { return ring_.consume_all(on_item) != 0; });
     return error;
   }

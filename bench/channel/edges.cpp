@@ -125,6 +125,7 @@ class OverEdge final : public Trial {
     const auto on_item = [&](Number item) { error |= item ^ first++; };
     SignalCheck check(first, period_);
     const auto on_signal = [&](Number signal) { error |= check.error_in_signal(signal, first); };
+    // NOLINTNEXTLINE(bugprone-infinite-loop): `on_item` advances `first`
     while (first != last) spin([&] { return edge_.rx.try_receive(on_item, on_signal); });
     return error | check.error_at_end(last);
   }

@@ -1,7 +1,8 @@
 // What the two ends of a queue do in one turn, and the loops that all queues share.
 //
 // A queue is anything with `void push(const Item&)` and `Item pop()`, both of which wait. Every
-// word of an item holds its number in the stream, and the receiver checks them all.
+// word of an item holds its number in the stream, and the receiver checks them all. The
+// loops are flattened, so that no queue pays for a call to its adapter on every item.
 #pragma once
 
 #include <array>
@@ -99,11 +100,11 @@ class ItemByItem final : public Trial {
     if constexpr (requires { queue_.claim(side); }) queue_.claim(side);
   }
 
-  void send(Number first, Number last) override {
+  [[gnu::flatten]] void send(Number first, Number last) override {
     for (Number i = first; i != last; ++i) queue_.push(item_for<typename Queue::Item>(i));
   }
 
-  Number receive(Number first, Number last) override {
+  [[gnu::flatten]] Number receive(Number first, Number last) override {
     Number error = 0;
     for (Number i = first; i != last; ++i) error |= error_in(queue_.pop(), i);
     return error;
@@ -117,11 +118,11 @@ class ItemByItem final : public Trial {
 template <class Queue>
 class RoundTrip final : public Trial {
  public:
-  void send(Number first, Number last) override {
+  [[gnu::flatten]] void send(Number first, Number last) override {
     for (Number i = first; i != last; ++i) back_.push(there_.pop());
   }
 
-  Number receive(Number first, Number last) override {
+  [[gnu::flatten]] Number receive(Number first, Number last) override {
     Number error = 0;
     for (Number i = first; i != last; ++i) {
       there_.push(item_for<typename Queue::Item>(i));
@@ -164,7 +165,7 @@ class WithTags final : public Trial {
  public:
   explicit WithTags(Number period) : period_(period) {}
 
-  void send(Number first, Number last) override {
+  [[gnu::flatten]] void send(Number first, Number last) override {
     const Number period = period_;
     for (Number i = first; i != last; ++i) {
       if (signal_precedes(i, period)) queue_.push(Token{i, 0});
@@ -172,7 +173,7 @@ class WithTags final : public Trial {
     }
   }
 
-  Number receive(Number first, Number last) override {
+  [[gnu::flatten]] Number receive(Number first, Number last) override {
     SignalCheck check(first, period_);
     Number error = 0;
     while (first != last) {

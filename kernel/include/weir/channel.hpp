@@ -155,7 +155,7 @@ class Sender {
   std::span<T> reserved(bool has_room, std::size_t count) {
     std::span<T> room = has_room ? end_.edge.room() : std::span<T>{};
     room = room.first(std::min(count, room.size()));
-    end_.edge.prefetch_room(room.size());
+    end_.edge.ring().prefetch(room.size_bytes());
     reserved_until_ = end_.edge.ring().position() + room.size();
     return room;
   }

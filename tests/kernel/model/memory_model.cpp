@@ -63,7 +63,8 @@ int check(rl::iteration_t executions) {
 }  // namespace weir::model
 
 int main(int argc, char** argv) {
-  const long long executions = argc > 1 ? std::atoll(argv[1]) : weir::model::default_executions;
+  const auto executions =
+      argc > 1 ? std::strtoull(argv[1], nullptr, 10) : weir::model::default_executions;
   if (argc <= 2 && executions > 0) return weir::model::check(executions);
   std::fputs("usage: test_memory_model [EXECUTIONS]\n", stderr);
   return 2;

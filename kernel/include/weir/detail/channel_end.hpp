@@ -118,7 +118,7 @@ class alignas(line_pair) ChannelEnd {
     if (!usable()) return false;
     bool is_ready = ready(Effort::poll);
     if (is_ready) return true;
-    waiter_.wait(deadline, edge.is_conversing(), [&](Effort effort) {
+    waiter_.wait(deadline, [&](Effort effort) {
       // Asked first: whatever the other end did before it went is then visible to `ready`.
       const bool gone = edge.peer_closed() || (effort == Effort::look && peer_died());
       is_ready = ready(gone ? Effort::look : effort);

@@ -36,6 +36,9 @@ class EdgeSender {
     data_.settle();
     if (ring().owned() < wanted) data_.hear(effort, wanted);
     stop_ = ring().position() + std::min(room().size(), data_.until_grant());
+    // A part of the spare slots is far enough from the receiver to be won back as well.
+    ring().prefetch(
+        std::min(ring().owned() * sizeof(T) + ring().spare_bytes() / 4, max_prefetch / 2));
     return can_emplace();
   }
 
@@ -60,16 +63,6 @@ class EdgeSender {
   /// The free slots in one piece, as of the last `refresh`.
   std::span<T> room() noexcept {
     return {ring().slot(), std::min(ring().owned(), ring().rest_of_lap())};
-  }
-
-  /// Starts to win back the lines of the first `count` slots of `room`, each of them once.
-  void prefetch_room(std::size_t count) noexcept {
-    constexpr std::size_t stride = std::max<std::size_t>(cache_line / sizeof(T), 1);
-    count = std::min(count, max_prefetch_bytes / sizeof(T));
-    std::size_t done = prefetched_ - ring().position();
-    if (done > ring().capacity()) done = 0;  // the position has passed it
-    for (; done < count; done += stride) prefetch_to_write<0>(ring().slot() + done);
-    prefetched_ = ring().position() + done;
   }
 
   /// The first `count` slots of `room` are items now.
@@ -97,7 +90,6 @@ class EdgeSender {
   }
 
   bool peer_closed() const noexcept { return data_.peer_closed(); }
-  bool is_conversing() const noexcept { return data_.is_conversing(); }
   EndWords& words() const noexcept { return data_.words(); }
 
   /// Shuts the fast path until the next `refresh`.
@@ -112,12 +104,10 @@ class EdgeSender {
   // A line that the receiver has read takes a round trip to win back. Asking for it this many bytes
   // early hides that, and the spare slots keep it clear of the items still in flight.
   static constexpr std::size_t write_ahead = 512;
-  static constexpr std::size_t max_prefetch_bytes = 4096;  // then the hardware has caught on
 
   Position stop_ = 0;
   Balance<T, Side::sender> data_;
   RingSender<PlacedSignal<S>> control_;
-  Position prefetched_ = 0;
 };
 
 template <class T, class S>
@@ -139,7 +129,7 @@ class EdgeReceiver {
     data_.settle();
     if (!has_next()) {
       // A lone item then crosses together with its position, not after it.
-      if (is_conversing()) __builtin_prefetch(ring().slot());
+      if (data_.is_conversing()) __builtin_prefetch(ring().slot());
       // The horizon moves before the control ring is read. Every signal that was sent ahead of an
       // item inside the horizon is therefore known, and cannot be overrun.
       data_.hear(effort, 1);
@@ -151,7 +141,8 @@ class EdgeReceiver {
       ring().learn(credit_end_);
       if (balance() > ring().owned()) throw_damaged();
     }
-    stop_ = ring().position() + std::min(items().size(), data_.until_grant());
+    stop_ = ring().position() + std::min({items().size(), data_.until_grant(), longest_stretch});
+    ring().prefetch(ring().owned() * sizeof(T));
     return has_next();
   }
 
@@ -186,7 +177,6 @@ class EdgeReceiver {
   void take_signal() noexcept { control_.pop(); }
 
   bool peer_closed() const noexcept { return data_.peer_closed(); }
-  bool is_conversing() const noexcept { return data_.is_conversing(); }
   EndWords& words() const noexcept { return data_.words(); }
 
   /// Shuts the fast path until the next `refresh`.
@@ -202,6 +192,9 @@ class EdgeReceiver {
 
  private:
   static constexpr bool has_signals = !std::is_same_v<S, NoSignal>;
+  // `pop` comes back to `refresh` this often, so that the prefetching stays ahead of it.
+  static constexpr std::size_t longest_stretch =
+      std::max<std::size_t>(max_prefetch / 2 / sizeof(T), 1);
 
   // The paper's RCB: how many items may be taken without a look at the control ring.
   std::size_t balance() const noexcept { return credit_end_ - ring().position(); }

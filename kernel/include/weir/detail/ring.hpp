@@ -23,6 +23,9 @@ inline constexpr std::size_t cache_line = 64;
 /// Keeps data apart even from a prefetcher that takes lines in pairs.
 inline constexpr std::size_t line_pair = 2 * cache_line;
 
+/// How many bytes ahead of its position an end fetches slots, at most.
+inline constexpr std::size_t max_prefetch = 4096;
+
 enum class Side { sender, receiver };
 
 constexpr Side opposite(Side side) { return side == Side::sender ? Side::receiver : Side::sender; }
@@ -114,6 +117,23 @@ class RingEnd {
     turn();
   }
 
+  /// Starts to fetch this many bytes of slots from `slot()` on, around the end of the array too,
+  /// and each line once. The hardware's own prefetching is too shallow for lines in another core.
+  void prefetch(std::size_t bytes) noexcept {
+    const std::uint64_t passed = position_ * sizeof(T);
+    std::size_t done = prefetched_ - passed;
+    if (done > 2 * max_prefetch) done = 0;  // the position has overtaken it
+    const std::size_t rest = rest_of_lap() * sizeof(T);
+    for (; done < std::min(bytes, max_prefetch); done += cache_line) {
+      const void* line = done < rest ? bytes_of(slot()) + done : bytes_of(slots_) + (done - rest);
+      side == Side::sender ? prefetch_to_write<0>(line) : __builtin_prefetch(line);
+    }
+    prefetched_ = passed + done;
+  }
+
+  /// The bytes of the slots that neither end owns.
+  std::size_t spare_bytes() const noexcept { return (slot_count_ - capacity_) * sizeof(T); }
+
   /// Whether `slot()` is this end's. Looks only when what it knows has run out.
   bool ready() {
     if (owned() == 0) look();
@@ -139,6 +159,10 @@ class RingEnd {
   }
 
  private:
+  static const char* bytes_of(const T* slot) noexcept {
+    return reinterpret_cast<const char*>(slot);
+  }
+
   static std::uintptr_t origin_for(T* slots, Position lap_start) noexcept {
     return reinterpret_cast<std::uintptr_t>(slots) - lap_start * sizeof(T);
   }
@@ -152,6 +176,7 @@ class RingEnd {
   Position horizon_ = 0;
   std::size_t slot_count_ = 0;
   std::size_t capacity_ = 0;
+  std::uint64_t prefetched_ = 0;  // in bytes since position 0
 };
 
 template <class T>

@@ -64,12 +64,8 @@ class Waiter {
   /// Returns when `done(effort)` does, or the deadline has passed. `done` is asked with
   /// `Effort::look` before every sleep and before giving up.
   template <class Done>
-  void wait(Deadline deadline, bool expects_reply, Done&& done) {
+  void wait(Deadline deadline, Done&& done) {
     const bool crowded = shares_cpu();
-    // A pause can take a third as long as a line's whole trip, so a reply is awaited without.
-    for (int polls = 0; !crowded && expects_reply && polls < polls_without_pause; ++polls) {
-      if (done(Effort::poll)) return;
-    }
     if (!crowded && spin(done)) return;
 
     const Deadline start = Clock::now();
@@ -90,7 +86,6 @@ class Waiter {
  private:
   // Longer than waking a thread takes, or two ends that once slept would never again meet awake.
   static constexpr std::chrono::microseconds spin_time{50};
-  static constexpr int polls_without_pause = 128;
   static constexpr int polls_between_clock_reads = 320;
   // A process that dies wakes nobody, so the other one gets up to check.
   static constexpr std::chrono::milliseconds longest_nap{100};
