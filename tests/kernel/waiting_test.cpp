@@ -1,6 +1,4 @@
 // Sleeping, waking and time-outs, on real threads.
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <sched.h>
 #include <sys/resource.h>
 
@@ -10,6 +8,7 @@
 #include <random>
 
 #include "tests/kernel/support.hpp"
+#include "tests/support/refusal.hpp"
 
 namespace weir::test {
 namespace {
@@ -43,19 +42,6 @@ bool converse(int turns, Wait wait = Wait::sleep) {
     if (back.second.try_pop_for(patience) != i || Clock::now() > start + patience) return false;
   }
   return true;
-}
-
-// As a container's filter of system calls may.
-bool refuse_membarrier() {
-  std::array<sock_filter, 4> rules{{
-      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
-      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_membarrier, 0, 1),
-      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
-      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-  }};
-  const sock_fprog program{rules.size(), rules.data()};
-  return ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-         ::prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0;
 }
 
 double share_while_silent() {
@@ -167,7 +153,7 @@ TEST_CASE("both ends make progress on one CPU") {
 
 TEST_CASE("where membarrier is refused, nothing hangs and silence is still cheap") {
   Child child([] {
-    if (!refuse_membarrier()) return 1;
+    if (!refuse_system_call(SYS_membarrier)) return 1;
     if (detail::heavy_barrier(detail::Scope::threads)) return 2;
     if (!converse(2000)) return 3;
     return share_while_silent() < 0.01 ? 0 : 4;
@@ -193,6 +179,22 @@ TEST_CASE("a signal handler that interrupts a sleep does not end the wait") {
   receiver.join();
   std::signal(SIGUSR1, before);
   CHECK(item == 1);
+}
+
+TEST_CASE("looks grow rarer in a stream, up to a bound, and not between bursts or replies") {
+  detail::Patience patience;
+  const auto polls_before_a_look = [&](std::size_t items_found, int looks_in_vain = 0) {
+    int polls = 0;
+    while (!patience.has_run_out()) ++polls;
+    for (int look = 0; look < looks_in_vain; ++look) CHECK(patience.has_run_out());
+    patience.found_by_look(items_found);
+    return polls;
+  };
+  for (int look = 0; look < 20; ++look) polls_before_a_look(200);
+  CHECK(polls_before_a_look(200, 1) == 128);
+  CHECK(polls_before_a_look(200, 1) == 20);
+  CHECK(polls_before_a_look(1) == 20);
+  CHECK(polls_before_a_look(1) == 0);
 }
 
 }  // namespace

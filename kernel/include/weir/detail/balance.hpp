@@ -22,22 +22,21 @@ enum class Effort {
 };
 
 /// Decides how many empty polls for credit come before a look at the position. A look that finds
-/// many items has interrupted a stream, so the next one waits longer: about as long as those items
-/// took to make, which is the most that the tail of a burst is delayed. A look that finds a single
-/// item belongs to a conversation, so the next does not wait at all.
+/// many items has interrupted a stream, so the next one waits longer, and longer again for as long
+/// as no look is in vain: between far cores, frequent looks stall the sender so much that credit
+/// never comes. A look that finds a single item belongs to a conversation, so the next does not
+/// wait at all.
 class Patience {
  public:
-  bool has_run_out() noexcept {
-    if (polls_ == limit_) return true;
-    ++polls_;
-    return false;
-  }
+  bool has_run_out() noexcept { return ++polls_ > limit_; }
 
   void found_by_credit() noexcept { polls_ = 0; }
 
   void found_by_look(std::size_t items) noexcept {
+    const bool streaming = polls_ == limit_ + 1;  // no look was in vain
+    const std::size_t wanted = usual_polls + items / items_per_poll + (streaming ? limit_ : 0);
+    limit_ = std::min({items - 1, wanted, max_polls});
     polls_ = 0;
-    limit_ = std::min({items - 1, usual_polls + items / items_per_poll, max_polls});
   }
 
   bool is_conversing() const noexcept { return limit_ == 0; }
