@@ -75,11 +75,12 @@ struct Checksum {
 };
 
 constexpr auto scramble = [](Number item) { return (item ^ item >> 7) * 0x9E3779B97F4A7C15; };
-constexpr auto is_kept = [](Number item) { return item >> 56 != 0; };
+constexpr auto keep_most = [](Number item) { return item >> 56 != 0; };
+constexpr auto keep_few = [](Number item) { return item >> 56 == 0; };
 
 constexpr Number chain_items = 20'000'000;
 
-Checksum plain_loop(Number items) {
+Checksum plain_loop(Number items, auto is_kept) {
   Checksum sum;
   for (Number next = 0; next < items; ++next) {
     const Number item = scramble(next);
@@ -93,8 +94,8 @@ Lap checked(Number items, double seconds, Checksum sum, Checksum expected) {
   return {static_cast<double>(items), seconds};
 }
 
-std::vector<Contender> fused_chain() {
-  const Checksum expected = plain_loop(chain_items);
+std::vector<Contender> fused_chain(auto is_kept) {
+  const Checksum expected = plain_loop(chain_items, is_kept);
   const auto fused = [=](Number /*work*/) {
     Checksum sum;
     Graph graph;
@@ -105,7 +106,8 @@ std::vector<Contender> fused_chain() {
   };
   const auto plain = [=](Number /*work*/) {
     Checksum sum;
-    const double seconds = time_together({{cpu_pair()[0], [&] { sum = plain_loop(chain_items); }}});
+    const double seconds =
+        time_together({{cpu_pair()[0], [&] { sum = plain_loop(chain_items, is_kept); }}});
     return checked(chain_items, seconds, sum, expected);
   };
   return {{"weir, fused", fused}, {"plain loop", plain}};
@@ -148,7 +150,9 @@ void add_runtime_contests() {
                  all.insert(all.begin(), {"weir", unprofiled});
                  return all;
                }});
-  add_contest({"fused chain/one CPU", "items", fused_chain, {cpu_pair()[0]}});
+  const std::vector<unsigned> one_cpu{cpu_pair()[0]};
+  add_contest({"fused chain/most kept", "items", [] { return fused_chain(keep_most); }, one_cpu});
+  add_contest({"fused chain/few kept", "items", [] { return fused_chain(keep_few); }, one_cpu});
   add_contest({"region/compute-bound", "items", compute_bound_region});
   add_contest({"profile/three adds", "items", profile_cost});
 }

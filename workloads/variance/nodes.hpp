@@ -64,7 +64,7 @@ class Splitter {
   template <class Slot>
   static std::uint64_t bytes(Output<Slot>& output) {
     return detail::ring_of(output).position() * sizeof(Slot) +
-           output.signals * sizeof(detail::PlacedSignal<Signal>);
+           static_cast<detail::Port&>(output).signals * sizeof(detail::PlacedSignal<Signal>);
   }
 
   Intake intake_;

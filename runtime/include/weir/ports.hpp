@@ -54,6 +54,8 @@ class Input final : public detail::Port {
 
  private:
   friend struct detail::PortAccess;
+  using Port::signals;
+  using Port::was_full;
 
   const Signal* any_signal() {
     edge_.refresh(effort());
@@ -121,6 +123,8 @@ class Output final : public detail::Port {
 
  private:
   friend struct detail::PortAccess;
+  using Port::signals;
+  using Port::was_full;
 
   [[gnu::noinline]] bool refused() { return vacancy() == 0; }
 

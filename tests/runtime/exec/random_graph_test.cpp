@@ -21,7 +21,7 @@ struct Datum {
   int time = 0;  // never decreases along a stream
   unsigned value = 0;
 
-  auto operator<=>(const Datum&) const = default;
+  auto operator<=>(const Datum&) const = default;  // NOLINT(modernize-use-nullptr): has no 0
 };
 
 /// A stream as the items between its signals, which are numbered from 0.

@@ -164,7 +164,7 @@ TEST_CASE("a failure on one branch does not pass for the end on another") {
 }
 
 TEST_CASE("a failed run destroys every item and operator, even behind a sink that is stuck") {
-  const auto token = std::make_shared<int>();
+  auto token = std::make_shared<int>();
   Graph graph;
   const auto copies =
       graph.from("count", Count{} | map([token](int) { return token; })).broadcast("both", 2);

@@ -1,10 +1,6 @@
 // Where workers run, when they sleep, and what wakes them.
 #include <doctest/doctest.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
@@ -18,6 +14,7 @@
 
 #include "runtime/io/reader.hpp"
 #include "tests/runtime/exec/streams.hpp"
+#include "tests/support/refusal.hpp"
 
 namespace weir::test {
 namespace {
@@ -68,15 +65,7 @@ void run_apart(Graph& graph, const std::string& first, const std::string& second
 /// Runs `test` on a thread to which the kernel refuses membarrier.
 void without_barrier(const std::function<void()>& test) {
   std::thread([&] {
-    std::array<sock_filter, 4> rules{{
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_membarrier, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-    }};
-    const sock_fprog filter{rules.size(), rules.data()};
-    if (::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
-        ::prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) != 0) {
+    if (!refuse_system_call(SYS_membarrier)) {
       MESSAGE("skipped: this system has no seccomp filters");
       return;
     }

@@ -4,10 +4,6 @@
 #include <doctest/doctest.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
@@ -19,6 +15,7 @@
 #include <thread>
 
 #include "runtime/io/descriptor.hpp"
+#include "tests/support/refusal.hpp"
 
 namespace weir::test {
 
@@ -100,15 +97,7 @@ inline void with_and_without_io_uring(const std::function<void()>& test) {
   test();
   for (const unsigned call : {unsigned{SYS_io_uring_setup}, unsigned{SYS_io_uring_enter}}) {
     std::thread([&] {
-      std::array<sock_filter, 4> rules{{
-          BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
-          BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1),
-          BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
-          BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-      }};
-      const sock_fprog filter{rules.size(), rules.data()};
-      if (::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
-          ::prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) != 0) {
+      if (!refuse_system_call(call)) {
         MESSAGE("skipped: this system has no seccomp filters");
         return;
       }

@@ -109,8 +109,8 @@ TEST_CASE("only sshd counts, under any header that syslog daemons write") {
     CHECK(meaning_of(header + login) == "accepted*1 h u");
   }
   for (const std::string program : {"su[77]: ", "sshdx[1]: ", "xsshd[1]: ", "sudo: sshd[1]: "}) {
-    CHECK(meaning_of("Jun  8 10:44:41 box " + program + login) == "-");
-    CHECK(meaning_of("Jun  8 10:44:41 sshd " + program + login) == "-");
+    CHECK(meaning_of(("Jun  8 10:44:41 box " + program).append(login)) == "-");
+    CHECK(meaning_of(("Jun  8 10:44:41 sshd " + program).append(login)) == "-");
   }
 }
 
@@ -120,7 +120,7 @@ TEST_CASE("a line without a valid stamp, or an overlong one, is counted as unpar
         "Jun  8 24:00:00", "Jun  8 10:60:00", "Jun  8 10:44:61", "Jun  8 10:44:367",
         "2026-02-29T10:44:40Z", "2026-00-01T10:44:40Z", "2026-06-08T10:44:40+1", "\xff\xfe"}) {
     CAPTURE(stamp);
-    CHECK(meaning_of(stamp + " box sshd[1]: " + login) == "?");
+    CHECK(meaning_of((stamp + " box sshd[1]: ").append(login)) == "?");
   }
   const std::string good = "Jun  8 10:44:36 box cron: ";
   const std::string longest = good + std::string(longest_line - good.size(), 'x');

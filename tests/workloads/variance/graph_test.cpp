@@ -111,7 +111,8 @@ std::vector<Values> ragged_datasets() {
   for (const std::size_t length :
        {5, 5, 5, 6, 6, 2, 1, 1, 1023, 1024, 1024, 1024, 1025, 1025, 1025, 2048, 2048, 3000, 7, 7}) {
     for (double& value : datasets.emplace_back(length)) {
-      value = length < 1023 && random() % 2 == 0 ? 0 : 1e6 + random() % 1000 / 7.0;
+      value =
+          length < 1023 && random() % 2 == 0 ? 0 : 1e6 + static_cast<double>(random() % 1000) / 7;
     }
   }
   for (std::size_t i = 0; i < 3000; i += 3) datasets[17][i] = 0;

@@ -118,9 +118,9 @@ TEST_CASE("the bits are the same on every target, however a dataset is cut into 
   on_every_target([&] {
     std::mt19937 random(7);
     Accumulator accumulator;
-    for (const std::size_t longest : {1, 7, 64, 1024, 3000, 20'000}) {
+    for (const std::size_t longest_run : {1, 7, 64, 1024, 3000, 20'000}) {
       std::span<const double> rest = values;
-      for (std::size_t run = 0; run < rest.size(); run = random() % (longest + 1)) {
+      for (std::size_t run = 0; run < rest.size(); run = random() % (longest_run + 1)) {
         accumulator.add(rest.first(run));
         rest = rest.subspan(run);
       }

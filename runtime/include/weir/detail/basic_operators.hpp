@@ -70,7 +70,9 @@ struct Filter {
   static constexpr bool at_most_one = true;
 
   [[gnu::always_inline]] void on_item(In&& item, auto& emit) {
-    if (std::invoke(keeps, std::as_const(item))) emit(std::move(item));
+    // Near even odds: left to guess, g++ moves the rest of an unrolled chain out of the loop.
+    const bool kept = std::invoke(keeps, std::as_const(item));
+    if (__builtin_expect_with_probability(kept, true, 0.6)) emit(std::move(item));
   }
 
   F keeps;

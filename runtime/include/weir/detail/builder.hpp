@@ -74,9 +74,9 @@ class Builder {
     } else {
       const std::array<const ItemType*, sizeof...(Outs)> types{&item_type<Outs>...};
       auto edge = blueprint_->add(std::move(node), types).outputs.begin();
-      const std::tuple<Stream<Outs>...> streams{Stream<Outs>(*this, *edge++)...};
+      std::tuple<Stream<Outs>...> streams{Stream<Outs>(*this, *edge++)...};
       if constexpr (sizeof...(Outs) == 1) {
-        return std::get<0>(streams);
+        return std::get<0>(std::move(streams));
       } else {
         return streams;
       }
@@ -104,8 +104,8 @@ class Builder {
   }
 
   template <class Out>
-  Stream<Out> add_region(const Name& name, std::size_t input, NodeFactory dealer,
-                         NodeFactory replica, NodeFactory merger) const {
+  Stream<Out> add_region(const Name& name, std::size_t input, NodeFactory&& dealer,
+                         NodeFactory&& replica, NodeFactory&& merger) const {
     return {*this, blueprint_->add_region({name.text, name.place, std::move(replica), {input}},
                                           std::move(dealer), std::move(merger), item_type<Out>)};
   }

@@ -146,13 +146,7 @@ class OperatorNode final : public Node {
       // No pointer can alias a local, so the operator's state stays in registers.
       Op local = std::move(op_);
       if constexpr (is_source && std::is_void_v<Out>) {
-        // A source tests for its end at every item. With no ring to overfill, our test can wait.
-        for (bool more = true; more && done < most;) {
-          for (int i = 0; i < 8; ++i, ++done) {
-            more = one(local, done, emit);
-            if (!more) break;
-          }
-        }
+        done = loop_without_rings(most, one, local, emit);
       } else {
 #pragma GCC unroll 4
         for (; done < most; ++done) {
@@ -162,6 +156,20 @@ class OperatorNode final : public Node {
       std::construct_at(&op_, std::move(local));
     } else {
       while (done < most && !emit.holds() && one(op_, done, emit)) ++done;
+    }
+    return done;
+  }
+
+  // A source tests for its end at every item. With no ring to overfill, our own test can wait.
+  template <class One, class Emit>
+  [[gnu::always_inline]] static std::size_t loop_without_rings(std::size_t about, One& one, Op& op,
+                                                               Emit& emit) {
+    std::size_t done = 0;
+    while (done < about) {
+#pragma GCC unroll 8
+      for (int i = 0; i < 8; ++i, ++done) {
+        if (rarely(!one(op, done, emit))) return done;
+      }
     }
     return done;
   }
