@@ -2,6 +2,7 @@
 
 #define OMPI_SKIP_MPICXX 1
 #include <mpi.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -9,6 +10,7 @@
 #include <cstdlib>
 #include <thread>
 
+#include "bench/harness/meter.hpp"
 #include "runtime/transport/link.hpp"
 
 namespace weir::bench {
@@ -32,6 +34,19 @@ Order await_order() {
   return order;
 }
 
+// Or the other rank would count as another program, and every round would be set aside.
+void introduce_to_the_meter() {
+  MPI_Comm host = MPI_COMM_NULL;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
+  const int own = ::getpid();
+  std::array<int, 2> processes{own, own};
+  MPI_Allgather(&own, 1, MPI_INT, processes.data(), 1, MPI_INT, host);
+  MPI_Comm_free(&host);
+  for (const int process : processes) {
+    if (process != own) count_as_helper(process);
+  }
+}
+
 }  // namespace
 
 bool TwoRanks::launched() { return std::getenv("PMIX_RANK") != nullptr; }
@@ -41,7 +56,10 @@ TwoRanks::TwoRanks() {
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &level);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
-  if (size == 2) return;
+  if (size == 2) {
+    introduce_to_the_meter();
+    return;
+  }
   if (rank_ == 0) std::fputs("bench_edges: start it with mpirun -np 2 --bind-to none\n", stderr);
   MPI_Finalize();
   std::exit(rank_ == 0 ? 2 : 0);
