@@ -22,7 +22,7 @@ class ContestsTest(ProgramTest):
 
     def test_the_script_draws_the_contests_that_one_cpu_allows(self):
         self.run_program(
-            ROOT / "scripts" / "bench-channel", "report", "--rounds=1",
+            ROOT / "scripts" / "bench", "channel", "report", "--rounds=1",
             env={**os.environ, "WEIR_BIN": str(BIN), "WEIR_PYTHON": sys.executable},
             preexec_fn=lambda: os.sched_setaffinity(0, CPUS[:1]))
         report = self.folder / "report"

@@ -9,7 +9,7 @@ import harness
 
 class EdgesTest(harness.ProgramTest):
     def test_every_kind_of_edge_is_measured_and_drawn(self):
-        self.run_program(harness.ROOT / "scripts" / "bench-edges", "report", "--rounds=3",
+        self.run_program(harness.ROOT / "scripts" / "bench", "edges", "report", "--rounds=3",
                          env={**os.environ, "WEIR_BIN": str(harness.BIN),
                               "LSAN_OPTIONS": "detect_leaks=0"})
         for part, names in (("edges", {"fused", "thread", "process", "MPI"}),

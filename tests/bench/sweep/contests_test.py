@@ -29,6 +29,11 @@ class ContestsTest(ProgramTest):
         rows = self.standings("bench_variance", "90%", 3)
         self.assertEqual({row["contest"] for row in rows}, {"variance graph, buffer 64/90% zeros"})
 
+    def test_the_comparison_with_numpy_checks_the_answers_and_reports_both(self):
+        done = self.run_program(sys.executable, ROOT / "bench" / "variance" / "against_numpy.py",
+                                BIN / "weir", "--mib", 1, "--rounds", 1)
+        self.assertRegex(done.stdout, r"(?s)weir .* MiB.*NumPy .* MiB.*times as fast")
+
     def test_bad_arguments_are_refused(self):
         for argument in ("--rounds=0", "--fast", "--benchmark_filter=nothing"):
             self.run_program(BIN / "bench_kernels", argument, status=2)

@@ -8,10 +8,11 @@ from logs import attack
 
 class Benchmarks(harness.ProgramTest):
     def test_every_contender_gives_the_right_result(self):
-        suite = harness.BIN / "bench_graph"
-        if not suite.exists():
+        if not (harness.BIN / "bench_graph").exists():
             self.skipTest("the benchmarks are not built")
-        table = self.run_program(suite, "--rounds=1", timeout=300).stdout
+        table = self.run_program(harness.ROOT / "scripts" / "bench", "graph", "report",
+                                 "--rounds=1", timeout=300).stdout
+        self.assertIn("badly placed", (self.folder / "report" / "lessons.svg").read_text())
         for contender in ("oneTBB pipeline, batched", "plain loop", "width 2", "badly placed"):
             self.assertIn(contender, table)
 
