@@ -1,3 +1,4 @@
+weir_program(example_hello SOURCES hello.cpp LIBRARIES weir::channel)
 weir_program(example_threads SOURCES threads.cpp LIBRARIES weir::channel)
 weir_program(example_processes SOURCES processes.cpp LIBRARIES weir::channel)
 weir_program(example_primes SOURCES primes.cpp LIBRARIES weir::runtime)

@@ -1,0 +1,11 @@
+# A project that uses an installed weir. The test puts the sources beside this file.
+cmake_minimum_required(VERSION 3.21)
+project(found CXX)
+
+find_package(weir 0.1 REQUIRED)
+add_executable(hello hello.cpp)
+target_link_libraries(hello PRIVATE weir::channel)
+
+find_package(weir 0.1 REQUIRED COMPONENTS pinning runtime)
+add_executable(interface interface-0.1.cpp)
+target_link_libraries(interface PRIVATE weir::pinning weir::runtime)
