@@ -1,0 +1,1 @@
+weir_script_test(manual manual_test.py)
