@@ -54,14 +54,15 @@ class Stream {
   /// Applies copies of a stateless operator side by side. The output is in the input's order.
   template <Operator Op>
   auto parallel(const detail::Name& name, Op op) const {
-    return region(name, std::move(op), detail::make_once<detail::BatchDealer<T>>());
+    return region<detail::State::none>(name, std::move(op),
+                                       detail::make_once<detail::BatchDealer<T>>());
   }
 
   /// The same for an operator that keeps state per key: one copy gets all the items of a key.
   template <std::invocable<const T&> KeyOf, Operator Op>
   auto parallel(const detail::Name& name, KeyOf key_of, Op op) const {
-    return region(name, std::move(op),
-                  detail::make_once<detail::KeyDealer<T, KeyOf>>(std::move(key_of)));
+    return region<detail::State::per_key>(
+        name, std::move(op), detail::make_once<detail::KeyDealer<T, KeyOf>>(std::move(key_of)));
   }
 
   /// Copies every item and signal to each of `ways` streams.
@@ -113,7 +114,7 @@ class Stream {
   friend class detail::Builder;
   Stream(detail::Builder builder, std::size_t edge) : builder_(std::move(builder)), edge_(edge) {}
 
-  template <class Op>
+  template <detail::State allowed, class Op>
   auto region(const detail::Name& name, Op op, detail::NodeFactory dealer) const {
     using Bound = detail::Bound<T, Op>;
     using Out = typename Bound::Output;
@@ -121,6 +122,9 @@ class Stream {
     static_assert(detail::item_driven<Bound> && !std::is_void_v<Out>,
                   "a region's operator cannot be a sink or act on signals, time or the end: its "
                   "output would depend on the width");
+    static_assert(detail::state_of<Bound> <= allowed,
+                  "a region would split this window's state among its replicas: give the same key "
+                  "to `parallel` and to `aggregate`, or put the window after the region");
     const auto replica = [bound = detail::bind<T>(std::move(op))] {
       return std::make_unique<detail::OperatorNode<T, Bound>>(bound);
     };

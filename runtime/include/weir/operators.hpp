@@ -33,6 +33,9 @@ using detail::operator|;
 /// A source of the items that `next()` returns, up to the first empty `std::optional`.
 template <std::invocable F>
 auto source(F next) {
+  static_assert(
+      requires { next().has_value(); },
+      "a source's function must return a std::optional, which is empty at the end");
   return detail::Unbound<detail::Generate, F>{std::move(next)};
 }
 

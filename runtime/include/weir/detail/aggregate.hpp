@@ -63,6 +63,13 @@ struct Recipe {
     }
   }
 
+  template <class In>
+  void add(Accumulator& accumulator, const In& item) {
+    static_assert(!std::is_invocable_v<Fold&, Accumulator&&, const In&>,
+                  "a fold must take its accumulator by reference, as T& or auto&, and change it");
+    fold(accumulator, item);
+  }
+
   Window window;
   KeyOf key_of;
   Accumulator initial;
@@ -84,7 +91,7 @@ struct CountAggregate {
     check_key_count(open.size());
     auto& [windows, items] = found->second;
     if (items % recipe.window.slide == 0) windows.push_back(recipe.initial);
-    for (auto& accumulator : windows) recipe.fold(accumulator, item);
+    for (auto& accumulator : windows) recipe.add(accumulator, item);
     if (++items < recipe.window.size) return;
 
     emit(Recipe::result(found->first, std::move(windows.front())));
@@ -96,6 +103,10 @@ struct CountAggregate {
   Recipe recipe;
   std::unordered_map<Key, Open> open{};
 };
+
+template <class In, class Recipe>
+inline constexpr State state_of<CountAggregate<In, Recipe>> =
+    Recipe::is_keyed ? State::per_key : State::shared;
 
 /// The windows that are open at one point of an axis: the data's time, the clock or the signals.
 template <class In, class Recipe>
@@ -120,7 +131,7 @@ class AxisAggregate {
     }
     open_windows();
     const Key key(std::invoke(recipe_.key_of, item));
-    for (Pane& pane : open_) recipe_.fold(accumulator(pane, key), item);
+    for (Pane& pane : open_) recipe_.add(accumulator(pane, key), item);
   }
 
   void on_signal(const Signal& /*signal*/, auto& emit) requires by_signal {

@@ -2,6 +2,7 @@
 // function call. Also the defaults for the members that an operator may leave out.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <string>
 #include <type_traits>
@@ -59,6 +60,12 @@ inline constexpr bool item_driven = !HasOnSignal<Op> && !HasOnStep<Op> && !HasOn
 /// May emit between batches, and so also after its `on_end`.
 template <class Op>
 inline constexpr bool takes_steps = HasOnStep<Op>;
+
+/// What an operator is known to remember from one item to the next. A user's own is trusted.
+enum class State { none, per_key, shared };
+
+template <class Op>
+inline constexpr State state_of = State::none;
 
 /// Lets the operator react to a signal, then forwards it. The operator sees no stamp: a merge
 /// would take a copy that it emits for the original.
@@ -169,6 +176,9 @@ template <class First, class Second>
 inline constexpr bool item_driven<Chain<First, Second>> =
     std::conjunction_v<std::bool_constant<item_driven<First>>,
                        std::bool_constant<item_driven<Second>>>;
+
+template <class First, class Second>
+inline constexpr State state_of<Chain<First, Second>> = std::max(state_of<First>, state_of<Second>);
 
 /// A chain whose input type is not known yet.
 template <class First, class Second>
