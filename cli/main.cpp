@@ -1,6 +1,7 @@
 // Parses the arguments, runs one subcommand, and turns its outcome into an exit status.
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -38,6 +39,28 @@ void add_flag(CLI::App& parser, const Flag& flag) {
   }
 }
 
+std::string command_names(const std::vector<Command>& all) {
+  return CLI::detail::join(
+      all, [](const Command& command) { return command.name; }, ", ");
+}
+
+// After an unknown flag its value passes for an operand, so the flag is the one to blame.
+std::string surplus_message(const CLI::App& parser, const std::vector<Command>& all) {
+  const std::vector<std::string> words = parser.remaining(true);
+  const auto is_flag = [](const std::string& word) {
+    return word.starts_with('-') && word != "-" && word != "--";
+  };
+  const auto flag = std::find_if(words.begin(), words.end(), is_flag);
+  const std::vector<CLI::App*> given = parser.get_subcommands();
+  if (given.empty() && flag != words.begin()) {
+    return "unknown command '" + words.at(0) + "'; choose from " + command_names(all);
+  }
+  const std::string cause = flag != words.end()
+                                ? "unknown flag '" + flag->substr(0, flag->find('=')) + "'"
+                                : "one word too many: '" + words.at(0) + "'";
+  return cause + " (see weir " + (given.empty() ? "" : given[0]->get_name() + " ") + "--help)";
+}
+
 void run(int argc, char** argv) {
   const std::vector<Command> all = commands();
   CLI::App parser(summary, "weir");
@@ -56,13 +79,15 @@ void run(int argc, char** argv) {
   } catch (const CLI::Success& help_or_version) {
     parser.exit(help_or_version);
     return;
+  } catch (const CLI::ExtrasError&) {
+    throw std::invalid_argument(surplus_message(parser, all));
   } catch (const CLI::ParseError& error) {
     throw std::invalid_argument(std::string(error.what()) + " (see --help)");
   }
   for (const Command& command : all) {
     if (parser.got_subcommand(command.name)) return command.run();
   }
-  throw std::invalid_argument("name a command (see --help)");
+  throw std::invalid_argument("name a command: " + command_names(all));
 }
 
 int report(const std::exception& error, int status) {

@@ -1,0 +1,1 @@
+weir_script_test(usage usage_test.py)
