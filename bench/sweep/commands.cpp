@@ -11,6 +11,7 @@
 #include "bench/sweep/sweep.hpp"
 #include "bench/sweep/trial.hpp"
 #include "runtime/io/output_file.hpp"
+#include "runtime/plan/plan_file.hpp"
 #include "runtime/text.hpp"
 
 namespace weir::bench {
@@ -38,10 +39,28 @@ void take_as_list(std::vector<T>& list, const std::optional<One>& one, const std
   list = {*one};
 }
 
+// A row of results has one buffer, so a plan must give all its rings the same.
+std::optional<std::size_t> buffer_in_plan(const std::string& path) {
+  const detail::PlanFile plan = detail::read_plan_file(path);
+  std::optional<std::size_t> buffer;
+  if (plan.buffer) buffer = plan.buffer->value;
+  for (const auto& [edge, slots] : plan.buffers) {
+    if (buffer.value_or(slots) != slots) {
+      plan.refuse(edge.line, "a sweep gives all rings one size; make them equal, or use --buffers");
+    }
+    buffer = slots;
+  }
+  return buffer;
+}
+
 Grid grid_of(const SweepOptions& options) {
   const Method& method = options.method;
   Grid grid = options.grid;
   take_as_list(grid.buffers, method.placement.buffer, "--buffer", most_slots);
+  if (grid.buffers.empty()) {
+    take_as_list(grid.buffers, buffer_in_plan(method.placement.plan), "--plan's buffer",
+                 most_slots);
+  }
   if (method.input.path.empty()) {
     if (!options.input_flag.empty()) {
       throw std::invalid_argument(options.input_flag + " describes a file, so it needs --input");

@@ -73,6 +73,15 @@ class SweepTest(ProgramTest):
         rows = self.rows("--zeros", 0.5, "--plan", "plan.toml", "--buffers", 9)
         self.assertEqual({(row["placement"], row["buffer"]) for row in rows}, {(pins, 9)})
 
+    def test_a_plan_gives_the_buffer_if_all_its_rings_agree(self):
+        plan = self.weir("sweep", "--dry-run").stdout
+        self.write("plan.toml", plan.replace("= 64", "= 256"))
+        self.assertEqual({row["buffer"] for row in self.rows("--zeros", 0, "--plan", "plan.toml")},
+                         {256})
+        self.write("plan.toml", plan.replace("= 64", "= 256", 1))
+        self.assertRegex(self.weir("sweep", "--plan", "plan.toml", status=1).stderr,
+                         r"plan.toml, line \d+: .*one size")
+
     def test_ragged_real_data_is_measured_and_its_name_stays_text(self):
         name = '=HYPERLINK("x"),\x1b.csv'
         self.write(name, "1,0,0,4\n0,0\n5,nan,1,0,2,2\n")
