@@ -51,6 +51,10 @@ Analysis analyse(const Plan& plan, const Counts& counts) {
     if (from != to) add_items(analysis.workers[from], analysis.workers[to], counted.items);
   }
   if (counts.seconds > 0 && !analysis.nodes.empty()) analysis.verdict = judge(plan, analysis);
+  if (analysis.verdict && counts.seconds < 0.1) {
+    analysis.verdict->finding +=
+        " In so short a run, starting up may decide that: give it more input.";
+  }
   return analysis;
 }
 

@@ -18,8 +18,9 @@ RULES = {
                 f"{LEAST_CORRELATION} with the share of zeros z or with 1 / (1 - z). Partly "
                 "reproduced if at least one mode beats NoFilter there.",
     LEAD: "Reproduced if the median of Filter_CM over Filter_Tagging, across the shares of zeros, "
-          f"is from {CLAIMED_LEAD[0]:.2f} to {CLAIMED_LEAD[1]:.2f}. Partly reproduced if it is "
-          "outside that range, but Filter_CM is ahead with quartiles apart at most shares.",
+          f"is from {CLAIMED_LEAD[0]:.2f} to {CLAIMED_LEAD[1]:.2f}. Otherwise, if Filter_CM is "
+          "ahead with quartiles apart at most shares: exceeded above that range, and partly "
+          "reproduced below it.",
 }
 
 
@@ -97,7 +98,8 @@ def judge_lead(cut: Cut, engine: str) -> Verdict:
     usual = statistics.median(ratios)
     wins = sum(pair.is_clear_win for pair in leads)
     outcome = ("Reproduced" if CLAIMED_LEAD[0] <= round(usual, 2) <= CLAIMED_LEAD[1] else
-               "Partly reproduced" if 2 * wins > len(leads) else "Not reproduced")
+               "Not reproduced" if 2 * wins <= len(leads) else
+               "Exceeded" if usual > CLAIMED_LEAD[1] else "Partly reproduced")
     evidence = (f"Filter_CM is {abs(usual - 1):.0%} {'faster' if usual >= 1 else 'slower'} than "
                 f"Filter_Tagging at the median ({min(ratios):.2f}x to {max(ratios):.2f}x), and "
                 f"clearly ahead at {wins} of {len(leads)} shares of zeros.")

@@ -47,6 +47,14 @@ bool contains(const std::string& text, const char* part) { return text.find(part
 
 }  // namespace
 
+TEST_CASE("the verdict on a very short run comes with a warning") {
+  const Plan plan = four_in_a_row(4);
+  Counts counts = counts_of(plan, {0.1, 0.4, 0.1, 0.1});
+  CHECK_FALSE(contains(analyse(plan, counts).verdict->finding, "so short a run"));
+  counts.seconds = 0.01;
+  CHECK(contains(analyse(plan, counts).verdict->finding, "so short a run"));
+}
+
 TEST_CASE("a worker's figures are its nodes' time and the items that cross to other workers") {
   const Plan plan = four_in_a_row(2);
   const Analysis analysis = analyse(plan, counts_of(plan, {10, 20, 30, 40}, {0, 25}));

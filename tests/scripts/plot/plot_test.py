@@ -198,9 +198,12 @@ class ClaimsTest(unittest.TestCase):
         self.assertEqual(self.outcomes(lambda z: 0.9, lambda z: 0.8),
                          ["Not reproduced", "Not reproduced"])
 
-    def test_a_gain_that_falls_and_a_lead_of_another_size_reproduce_partly(self):
-        self.assertEqual(self.outcomes(lambda z: 3 - z, lambda z: 6 - 2 * z),
+    def test_a_gain_that_falls_and_a_small_lead_reproduce_partly(self):
+        self.assertEqual(self.outcomes(lambda z: 3 - z, lambda z: 1.08 * (3 - z)),
                          ["Partly reproduced", "Partly reproduced"])
+
+    def test_a_larger_lead_than_the_papers_exceeds_its_claim(self):
+        self.assertEqual(self.outcomes(lambda z: 3 - z, lambda z: 6 - 2 * z)[1], "Exceeded")
 
     def test_near_and_far_rows_are_not_compared(self):
         self.assertEqual(self.outcomes(lambda z: 2, lambda z: 3, credit_distance="far"),
