@@ -10,7 +10,7 @@ endif()
 list(TRANSFORM libraries PREPEND weir_ OUTPUT_VARIABLE targets)
 install(TARGETS ${targets} EXPORT weir)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
-install(FILES README.md TYPE DOC)
+install(FILES README.md DEVELOPERS.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC PATTERN CMakeLists.txt EXCLUDE)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/weir)
