@@ -222,13 +222,13 @@ TEST_CASE("the profile names a slow node wherever it is put") {
   for (const RunOptions& placed : {on_one_cpu(64), RunOptions{.buffer = 4}, RunOptions{}}) {
     for (const std::string slow : {"first", "middle", "region", "last"}) {
       const auto at = [&](const char* node) {
-        return map([pause = node == slow ? 500us : 0us](int x) {
+        return map([pause = node == slow ? 4ms : 0ms](int x) {
           std::this_thread::sleep_for(pause);
           return x;
         });
       };
       Graph graph;
-      graph.from("first", Count{150} | at("first"))
+      graph.from("first", Count{40} | at("first"))
           .then("middle", at("middle"))
           .parallel("region", at("region"))
           .then("last", at("last") | sink([](int) {}));

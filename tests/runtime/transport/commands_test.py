@@ -161,7 +161,7 @@ class CommandTest(harness.ProgramTest):
         for slow, apart in itertools.product(nodes, range(4)):
             pins = ",".join(f"{node}={last if index < apart else first}"
                             for index, node in enumerate(nodes))
-            self.run_program(jobs.JOB, f"slow-{slow}", 300, "--pin", pins, "--buffer", 8,
+            self.run_program(jobs.JOB, f"crawl-{slow}", 80, "--pin", pins, "--buffer", 8,
                              "--profile", "p.json")
             profile = json.loads((self.folder / "p.json").read_text())
             self.assertEqual(profile["bottleneck"]["node"], slow, pins)

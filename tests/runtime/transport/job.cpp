@@ -115,6 +115,11 @@ void add_graph(weir::Graph& graph, const std::string& name, Number count) {
     std::this_thread::sleep_for(std::chrono::microseconds(100));
     return number;
   };
+  // Slower than any other node can be made by a busy machine.
+  const auto crawling = [](Number number) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(3));
+    return number;
+  };
   const auto throwing = [count](Number number) {
     return number == count ? throw std::runtime_error("no luck") : number;
   };
@@ -125,6 +130,7 @@ void add_graph(weir::Graph& graph, const std::string& name, Number count) {
   constexpr Number endless = ~Number{0} - 1;
   if (name == "chain") add_chain(graph, count);
   if (name.starts_with("slow-")) add_chain(graph, count, name.substr(5), slowly);
+  if (name.starts_with("crawl-")) add_chain(graph, count, name.substr(6), crawling);
   if (name == "stop") add_chain(graph, endless, "", {}, count);
   if (name == "throw") add_chain(graph, endless, "change", throwing);
   if (name == "exit") add_chain(graph, endless, "change", exiting);

@@ -100,12 +100,12 @@ class AnyTransport:
         self.assert_prefix(self.output()[:-4])
 
     def test_one_profile_covers_the_job_and_names_the_slow_node(self):
-        self.job(3, "slow-change", 2100, "--profile", "profile.json")
+        self.job(3, "crawl-change", 210, "--profile", "profile.json")
         profile = json.loads((self.folder / "profile.json").read_text())
         self.assertEqual(profile["bottleneck"]["node"], "change")
         self.assertEqual({node["process"] for node in profile["nodes"]}, {0, 1, 2})
         self.assertEqual([(edge["items"], edge["signals"]) for edge in profile["edges"]],
-                         [(2100, 303)] * 3)
+                         [(210, 30)] * 3)
 
     def test_a_plan_with_more_processes_than_exist_is_refused(self):
         self.write("plan.toml", "format_version = 1\n[[worker]]\nprocess = 2\nnodes = ['count']")
