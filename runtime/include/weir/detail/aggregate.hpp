@@ -87,7 +87,7 @@ struct CountAggregate {
   };
 
   void on_item(const In& item, auto& emit) {
-    const auto found = open.try_emplace(Key(std::invoke(recipe.key_of, item))).first;
+    const auto found = open.try_emplace(as_kept<Key>(std::invoke(recipe.key_of, item))).first;
     check_key_count(open.size());
     auto& [windows, items] = found->second;
     if (items % recipe.window.slide == 0) windows.push_back(recipe.initial);

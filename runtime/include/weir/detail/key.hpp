@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 namespace weir::detail {
 
@@ -21,5 +22,15 @@ struct KeyOwner<std::basic_string_view<Char, Traits>> {
 template <class KeyOf, class T>
 using KeptKey =
     typename KeyOwner<std::remove_cvref_t<std::invoke_result_t<KeyOf&, const T&>>>::Type;
+
+/// `key` as a `Key`, with no copy if it is one already. Use the result in the same expression.
+template <class Key, class Given>
+decltype(auto) as_kept(Given&& key) {
+  if constexpr (std::is_same_v<std::remove_cvref_t<Given>, Key>) {
+    return std::forward<Given>(key);
+  } else {
+    return Key(key);
+  }
+}
 
 }  // namespace weir::detail
