@@ -12,6 +12,11 @@ WEIR = BIN / "weir"
 CPUS = sorted(os.sched_getaffinity(0))
 
 
+def sanitized():
+    """Sanitizers are slow, add memory, and reserve more address space than any cap allows."""
+    return b"san_init" in WEIR.read_bytes()
+
+
 class ProgramTest(unittest.TestCase):
     """Gives each test an empty working folder, `self.folder`."""
 

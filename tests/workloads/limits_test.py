@@ -12,11 +12,10 @@ import socket
 import subprocess
 import unittest
 
-from harness import CPUS, WEIR, ProgramTest
+from harness import CPUS, WEIR, ProgramTest, sanitized
 
 MIB = 1 << 20
-# Sanitizers are slow, and reserve more address space than any cap allows.
-SANITIZED = b"san_init" in WEIR.read_bytes()
+SANITIZED = sanitized()
 ONE_CPU = ("--cpus", str(CPUS[0]))
 LOGIN = b"Jun  8 10:44:36 box sshd[1]: Accepted password for u from h port 1 ssh2\n"
 

@@ -1,20 +1,16 @@
 // Where workers run, when they sleep, and what wakes them.
 #include <doctest/doctest.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
-#include <array>
 #include <atomic>
-#include <cerrno>
 #include <chrono>
-#include <cstdio>
 #include <functional>
 #include <string>
 #include <thread>
 
 #include "runtime/io/reader.hpp"
 #include "tests/runtime/exec/streams.hpp"
-#include "tests/support/refusal.hpp"
+#include "tests/runtime/io/scratch.hpp"
 
 namespace weir::test {
 namespace {
@@ -33,44 +29,21 @@ Step take_all(Context& /*context*/, Input<int>& in) {
   return in.ended() ? Step::finished : Step::starved;
 }
 
-class TemporaryFile {
- public:
-  TemporaryFile(const std::string& extension, const std::string& text)
-      : path_("/tmp/weir-XXXXXX" + extension) {
-    const int file = ::mkstemps(path_.data(), static_cast<int>(extension.size()));
-    REQUIRE(::write(file, text.data(), text.size()) == static_cast<long>(text.size()));
-    ::close(file);
-  }
-  TemporaryFile(const TemporaryFile&) = delete;
-  TemporaryFile& operator=(const TemporaryFile&) = delete;
-  ~TemporaryFile() { std::remove(path_.c_str()); }
-
-  const std::string& path() const { return path_; }
-
- private:
-  std::string path_;
-};
-
 /// Two workers even on a machine with one CPU.
 void run_apart(Graph& graph, const std::string& first, const std::string& second,
                unsigned second_cpu = allowed_cpus().back()) {
   const auto worker = [](unsigned cpu, const std::string& nodes) {
     return "[[worker]]\ncpu = " + std::to_string(cpu) + "\nnodes = [" + nodes + "]\n";
   };
-  const TemporaryFile plan(".toml", "format_version = 1\n" + worker(allowed_cpus().front(), first) +
-                                        worker(second_cpu, second));
-  graph.run({.plan = plan.path()});
+  const std::string plan =
+      "format_version = 1\n" + worker(allowed_cpus().front(), first) + worker(second_cpu, second);
+  const Scratch scratch;
+  graph.run({.plan = scratch.file("plan.toml", plan)});
 }
 
 /// Runs `test` on a thread to which the kernel refuses membarrier.
 void without_barrier(const std::function<void()>& test) {
-  std::thread([&] {
-    if (!refuse_system_call(SYS_membarrier)) {
-      MESSAGE("skipped: this system has no seccomp filters");
-      return;
-    }
-    CHECK_NOTHROW(test());
-  }).join();
+  without_system_call(SYS_membarrier, [&] { CHECK_NOTHROW(test()); });
 }
 
 void with_and_without_barrier(const std::function<void()>& test) {
@@ -218,7 +191,8 @@ TEST_CASE("workers that share a CPU with a busy program do not lose a time slice
 }
 
 TEST_CASE("the profile names a slow node wherever it is put") {
-  const TemporaryFile profile(".json", "");
+  const Scratch scratch;
+  const std::string profile = scratch.file("profile.json", "");
   for (const RunOptions& placed : {on_one_cpu(64), RunOptions{.buffer = 4}, RunOptions{}}) {
     for (const std::string slow : {"first", "middle", "region", "last"}) {
       const auto at = [&](const char* node) {
@@ -233,12 +207,12 @@ TEST_CASE("the profile names a slow node wherever it is put") {
           .parallel("region", at("region"))
           .then("last", at("last") | sink([](int) {}));
       RunOptions options = placed;
-      options.profile = profile.path();
+      options.profile = profile;
       options.width = std::min<std::size_t>(allowed_cpus().size(), 2);
       graph.run(options);
       const std::string verdict =
           slow == "region" ? R"("region": "region")" : R"("bottleneck": {"node": ")" + slow + '"';
-      CHECK(doctest::String(detail::read_text_file(profile.path(), 1 << 20).c_str()) ==
+      CHECK(doctest::String(detail::read_text_file(profile, 1 << 20).c_str()) ==
             doctest::Contains(verdict.c_str()));
     }
   }

@@ -92,17 +92,19 @@ struct Pipe {
   detail::Descriptor out;
 };
 
+/// Runs `test` on a thread to which the kernel refuses `call`.
+inline void without_system_call(unsigned call, const std::function<void()>& test) {
+  std::thread([&] {
+    if (refuse_system_call(call)) return test();
+    MESSAGE("skipped: this system has no seccomp filters");
+  }).join();
+}
+
 /// Runs `test` as it is, then on threads to which the kernel refuses io_uring as containers do.
 inline void with_and_without_io_uring(const std::function<void()>& test) {
   test();
   for (const unsigned call : {unsigned{SYS_io_uring_setup}, unsigned{SYS_io_uring_enter}}) {
-    std::thread([&] {
-      if (!refuse_system_call(call)) {
-        MESSAGE("skipped: this system has no seccomp filters");
-        return;
-      }
-      CHECK(failure_of(test) == "");
-    }).join();
+    without_system_call(call, [&] { CHECK(failure_of(test) == ""); });
   }
 }
 

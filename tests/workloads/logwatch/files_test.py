@@ -126,7 +126,7 @@ class Limits(LogTest):
             self.assertIn('"user": "last"', process.stdout.readline())
             proc = pathlib.Path(f"/proc/{process.pid}")
             peak_kib = int((proc / "status").read_text().split("VmHWM:")[1].split()[0])
-            if b"san_init" not in harness.WEIR.read_bytes():  # sanitizers multiply memory
+            if not harness.sanitized():
                 self.assertLess(peak_kib, 64 << 10)
             return process.communicate(timeout=60)[1]
 

@@ -9,11 +9,10 @@ import subprocess
 
 import numpy as np
 
-from harness import WEIR, ProgramTest
+from harness import WEIR, ProgramTest, sanitized
 
 MIB = 1 << 20
-# Sanitizers add memory of their own, and reserve more address space than any cap allows.
-SANITIZED = any(name in WEIR.read_bytes() for name in (b"__asan_init", b"__tsan_init"))
+SANITIZED = sanitized()
 
 
 def exact_variance(values, ddof=0):
