@@ -14,6 +14,8 @@ using detail::Flag;
 inline constexpr const char* summary =
     "Streams whose signals arrive at exactly their place in the data";
 
+inline bool is_operand(const Flag& flag) { return !flag.name.starts_with('-'); }
+
 struct Command {
   std::string name;
   std::string summary;

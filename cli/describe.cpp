@@ -1,14 +1,13 @@
 // Writes the manual page and the shell completion from the table of commands, at build time.
 #include <fmt/core.h>
 
-#include <fstream>
+#include <exception>
 
 #include "cli/commands.hpp"
+#include "runtime/io/output_file.hpp"
 
 namespace weir::cli {
 namespace {
-
-bool is_operand(const Flag& flag) { return !flag.name.starts_with('-'); }
 
 // One line of plain text in roff.
 std::string roff(const std::string& text) {
@@ -101,17 +100,15 @@ complete -o default -F _weir weir
                      values, flags, names);
 }
 
-bool save(const std::string& path, const std::string& text) {
-  return static_cast<bool>(std::ofstream(path) << text << std::flush);
-}
-
 }  // namespace
 }  // namespace weir::cli
 
-int main() {
+int main() try {
   using namespace weir::cli;
   const std::vector<Command> all = commands();
-  if (save("weir.1", manual_page(all)) && save("weir.bash", completion(all))) return 0;
-  std::perror("cannot write weir.1 and weir.bash");
+  weir::detail::replace_file("weir.1", manual_page(all));
+  weir::detail::replace_file("weir.bash", completion(all));
+} catch (const std::exception& error) {
+  fmt::print(stderr, "{}\n", error.what());
   return 1;
 }

@@ -30,7 +30,7 @@ void add_flag(CLI::App& parser, const Flag& flag) {
     };
     const std::string name = flag.name.substr(0, flag.name.size() - 3);
     parser.add_option_function<std::vector<std::string>>(name, set_each, flag.help)->type_name("");
-  } else if (!flag.name.starts_with("-")) {
+  } else if (is_operand(flag)) {
     parser.add_option_function<std::string>(flag.name, set, flag.help)->type_name("")->required();
   } else if (flag.value.empty()) {
     parser.add_flag_callback(flag.name, std::bind_front(set, ""), flag.help);

@@ -1,10 +1,9 @@
 # `cpack` in the build folder makes a Debian package of all that is installed.
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The weir maintainers" CACHE STRING "The package's Maintainer field")
-set(CPACK_PACKAGE_DESCRIPTION
+string(CONCAT CPACK_PACKAGE_DESCRIPTION
     "Header-only shared-memory channels for C++20, a core-pinned graph runtime,\n"
     "and the weir command with its variance experiment and LogWatch.")
-string(JOIN "" CPACK_PACKAGE_DESCRIPTION ${CPACK_PACKAGE_DESCRIPTION})
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)

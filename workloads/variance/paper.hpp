@@ -91,7 +91,7 @@ struct Paper {
 
     // The port cannot see for itself, and the profile asks it.
     static bool refuse(Outlet& outlet) {
-      static_cast<detail::Port&>(outlet.port).was_full = true;
+      outlet.port.was_full = true;
       return false;
     }
 

@@ -149,10 +149,10 @@ def from_csv(text: str) -> Results:
     notes: list[str] = []
     records = limited(sheet.records(text, "format_version", notes))
     for place, record in records:
-        version = record["format_version"] or None
+        version = record["format_version"]
+        number = sheet.NOTATIONS[0].number(version.replace(",", "."))
         try:
-            files.check_version(version and
-                                (sheet.NOTATIONS[0].number(version.replace(",", ".")) or version))
+            files.check_version(number or version or None)
         except Failure as failure:
             raise Failure(f"{place}: {failure}") from None
     rows = rows_in_one_notation(records)
