@@ -9,7 +9,6 @@
 #include <filesystem>
 #include <stdexcept>
 
-#include "bench/sweep/draw.hpp"
 #include "bench/sweep/placement.hpp"
 #include "bench/sweep/sweep.hpp"
 #include "runtime/plan/plan_file.hpp"
@@ -97,17 +96,6 @@ void note_disturbance(const Results& results) {
                            disturbed, results.rows.size()));
 }
 
-std::optional<std::string> draw_report(const std::vector<std::string>& results,
-                                       const std::string& folder, const Look& look) {
-  std::vector<std::string> words{"report"};
-  for (const std::string& format : look.formats) words.push_back("--format=" + format);
-  if (!look.titles) words.emplace_back("--no-titles");
-  words.emplace_back("--");
-  words.insert(words.end(), results.begin(), results.end());
-  words.push_back(folder);
-  return run_plotter(words);
-}
-
 }  // namespace
 
 void run_command(const SweepOptions& options) {
@@ -165,30 +153,6 @@ void run_command(const ReproduceOptions& options) {
         fmt::format("the measurements are saved, but not drawn: {}, then run: weir plot {} {}",
                     *reason, csv, baselines_csv));
   }
-}
-
-void run_command(const PlotOptions& options) {
-  if (options.results.empty()) throw std::invalid_argument("RESULTS is required (see --help)");
-  fs::path folder = options.folder;
-  if (folder.empty() && !options.results.front().starts_with("/dev/")) {
-    folder = fs::path(options.results.front()).parent_path();
-  }
-  if (folder.empty()) folder = ".";
-  if (const auto reason = draw_report(options.results, folder, options.look)) {
-    throw std::runtime_error(*reason);
-  }
-}
-
-void run_command(const CompareOptions& options) {
-  if (!options.picture.empty()) detail::refuse_overwriting(options.picture, {options.a, options.b});
-  std::vector<std::string> words{"compare"};
-  if (options.as_json) words.emplace_back("--json");
-  if (!options.titles) words.emplace_back("--no-titles");
-  if (!options.picture.empty()) words.push_back("--picture=" + options.picture);
-  if (options.drift) words.push_back(fmt::format("--drift={}", *options.drift));
-  if (options.tolerance) words.push_back(fmt::format("--tolerance={}", *options.tolerance));
-  words.insert(words.end(), {"--", options.a, options.b});
-  if (const auto reason = run_plotter(words)) throw std::runtime_error(*reason);
 }
 
 }  // namespace weir::bench

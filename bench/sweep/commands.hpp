@@ -1,4 +1,4 @@
-// What `weir sweep`, `weir reproduce`, `weir plot` and `weir compare` do, and their flags.
+// What `weir sweep` and `weir reproduce` do, and their flags.
 #pragma once
 
 #include <optional>
@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bench/sweep/grid.hpp"
+#include "bench/sweep/plot_commands.hpp"
 #include "bench/sweep/results.hpp"
 #include "support/flags.hpp"
 
@@ -20,12 +21,6 @@ struct SweepOptions {
   std::string input_flag;  ///< one that was given and that means nothing without `--input`
 };
 
-/// How the figures are drawn.
-struct Look {
-  std::vector<std::string> formats;
-  bool titles = true;
-};
-
 struct ReproduceOptions {
   /// The time limit leaves room to draw within a minute, also on a slow or busy machine.
   Method method{.time_limit = 35, .in_one_heat = true};
@@ -33,32 +28,12 @@ struct ReproduceOptions {
   Look look;
 };
 
-struct PlotOptions {
-  std::vector<std::string> results;
-  std::string folder;  ///< by default that of the first results
-  Look look;
-};
-
-struct CompareOptions {
-  std::string a;
-  std::string b;
-  bool as_json = false;
-  std::string picture;
-  bool titles = true;
-  std::optional<double> drift;
-  std::optional<double> tolerance;  ///< of a slowdown; without it, none is a failure
-};
-
 /// The flags store into `options`, which must outlive them.
 std::vector<detail::Flag> flags_of(SweepOptions& options);
 std::vector<detail::Flag> flags_of(ReproduceOptions& options);
-std::vector<detail::Flag> flags_of(PlotOptions& options);
-std::vector<detail::Flag> flags_of(CompareOptions& options);
 
 /// Bad options throw std::invalid_argument before anything runs, and all else std::runtime_error.
 void run_command(const SweepOptions& options);
 void run_command(const ReproduceOptions& options);
-void run_command(const PlotOptions& options);
-void run_command(const CompareOptions& options);
 
 }  // namespace weir::bench

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "bench/sweep/commands.hpp"
-#include "bench/sweep/draw.hpp"
+#include "bench/sweep/flag_stores.hpp"
 #include "bench/sweep/lists.hpp"
 #include "workloads/variance/input/flags.hpp"
 
@@ -21,21 +21,6 @@ using Text = const std::string&;
 
 // Small enough that a spreadsheet keeps every digit.
 constexpr std::uint64_t largest_seed = std::numeric_limits<std::uint32_t>::max();
-
-template <class T, class Parse>
-auto store_list(std::vector<T>& list, Parse parse) {
-  return [&list, parse](Text text) {
-    list.clear();
-    for (const std::string& entry : expand_list(text, most_points)) list.push_back(parse(entry));
-  };
-}
-
-auto store_name(std::string& name) {
-  return [&name](Text text) {
-    if (text.empty()) throw std::invalid_argument("expected a name");
-    name = text;
-  };
-}
 
 template <class Enum>
 auto choice_of(std::vector<std::string> names) {
@@ -55,23 +40,6 @@ auto share_up_to(double most) {
 Threshold parse_threshold(Text text) {
   if (text.ends_with('%')) return {.share = parse_share(text)};
   return {parse_count(text, 0, most_slots)};
-}
-
-Flag no_titles_flag(bool& titles) {
-  return {"--no-titles", "", "Leave out the titles and captions, for a paper to set its own",
-          [&titles](Text) { titles = false; }};
-}
-
-std::vector<std::string> picture_formats() { return {"svg", "png", "pdf"}; }
-
-void add_look_flags(std::vector<Flag>& flags, Look& look) {
-  const auto parse = [](Text text) {
-    detail::parse_choice(text, picture_formats());
-    return text;
-  };
-  flags.push_back({"--formats", "LIST", "Of svg, png and pdf (default: svg, and all for Figure 2)",
-                   store_list(look.formats, parse), picture_formats()});
-  flags.push_back(no_titles_flag(look.titles));
 }
 
 std::vector<Flag> grid_flags(Grid& grid) {
@@ -177,40 +145,6 @@ std::vector<Flag> flags_of(ReproduceOptions& options) {
   add_method_flags(flags, options.method,
                    {{"--buffer", "the experiment sets the buffers; use weir sweep --buffers"}});
   return flags;
-}
-
-std::vector<Flag> flags_of(PlotOptions& options) {
-  std::vector<Flag> flags{
-      {"RESULTS...", "", "CSV or JSON from weir sweep or weir reproduce",
-       [&options](Text text) { store_name(options.results.emplace_back())(text); }},
-      {"--output-dir", "DIR", "Where the figures and the report go (default: beside RESULTS)",
-       store_name(options.folder)}};
-  add_look_flags(flags, options.look);
-  return flags;
-}
-
-std::string parse_picture_name(const std::string& text) {
-  for (const std::string& format : picture_formats()) {
-    if (text.ends_with('.' + format)) return text;
-  }
-  detail::refuse("a name that ends in .svg, .png or .pdf", text);
-}
-
-std::vector<Flag> flags_of(CompareOptions& options) {
-  const std::vector<std::string> formats{"table", "json"};
-  const auto store_picture = [&options](Text text) { options.picture = parse_picture_name(text); };
-  return {{"A", "", "The results to start from, as CSV or JSON", store_name(options.a)},
-          {"B", "", "The results whose rates are divided by those of A", store_name(options.b)},
-          {"--format", "table|json", "Default: table",
-           [=, &options](Text text) { options.as_json = detail::parse_choice(text, formats) == 1; },
-           formats},
-          {"--picture", "FILE", "Also draw the ratios, as .svg, .png or .pdf", store_picture},
-          no_titles_flag(options.titles),
-          {"--drift", "SHARE", "By how much two runs of one build may differ here (default: 20%)",
-           [&options](Text text) { options.drift = parse_share(text); }},
-          {"--fail-if-slower", "SHARE",
-           "Exit with 1 if a point's whole interval is this much slower, as in 5% or 0",
-           [&options](Text text) { options.tolerance = parse_share(text); }}};
 }
 
 }  // namespace weir::bench

@@ -70,7 +70,7 @@ struct Method {
   double repeat_seconds = default_repeat_seconds;
   double load = 0.5;  ///< of a paced repeat, as a share of the rate at saturation
   std::uint64_t seed = 1;
-  /// Seconds after which no new round starts. Until then, open verdicts get rounds of their own.
+  /// Seconds after which no new round starts.
   std::optional<double> time_limit{};
   bool in_one_heat = false;  ///< all points take turns with each other, however many there are
   variance::InputOptions input{};   ///< real data, if it has a path

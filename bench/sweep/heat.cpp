@@ -2,16 +2,10 @@
 
 #include <algorithm>
 
-#include "bench/sweep/open_verdicts.hpp"
-
 namespace weir::bench {
 namespace {
 
 constexpr std::size_t most_series = 128;
-// Under a time limit: the rounds that every point gets before open verdicts come first, and the
-// most repeats that those get.
-constexpr std::size_t first_rounds = 6;
-constexpr std::size_t most_repeats_in_doubt = 100;
 
 }  // namespace
 
@@ -41,18 +35,8 @@ void Heat::add(const Point& point, std::vector<Sample> earlier) {
 
 std::vector<std::size_t> Heat::due() const {
   std::vector<std::size_t> due;
-  if (method_.time_limit && rounds_ >= first_rounds) {
-    std::vector<std::vector<Sample>> samples(series_.size());
-    std::transform(series_.begin(), series_.end(), samples.begin(), std::mem_fn(&Series::samples));
-    due = points_in_doubt(points_, samples);
-    std::erase_if(due, [&](std::size_t i) { return samples[i].size() >= most_repeats_in_doubt; });
-    if (!due.empty()) return due;
-  }
-  // Under a time limit, a point that is ahead still takes its turn, to be paired with the others.
-  const auto is_short = [&](const Series& series) { return series.repeats() < method_.repeats; };
-  const bool all = method_.time_limit && std::any_of(series_.begin(), series_.end(), is_short);
   for (std::size_t i = 0; i < series_.size(); ++i) {
-    if (all || is_short(series_[i])) due.push_back(i);
+    if (series_[i].repeats() < method_.repeats) due.push_back(i);
   }
   return due;
 }
