@@ -4,6 +4,5 @@ set_tests_properties(c PROPERTIES TIMEOUT 60)
 
 weir_program(bindings_peer SOURCES peer.cpp LIBRARIES weir::channel)
 target_compile_options(bindings_peer PRIVATE -O0)  # it takes longer to compile than to run
-if(WEIR_TEST_REBUILDS)
-  weir_script_test(python package_test.py)
-endif()
+weir_script_test(python package_test.py)
+weir_long_form(benchmarks python)  # one of its cases needs bench_bindings

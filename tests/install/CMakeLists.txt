@@ -1,5 +1,8 @@
 if(WEIR_INSTALL)
   weir_script_test(install install_test.py)
+else()
+  weir_skipped_suite(install "WEIR_INSTALL is off")
 endif()
 weir_script_test(fetch_content fetch_test.py)
 weir_script_test(install_c c_test.py)
+weir_release_only(install install fetch_content install_c)

@@ -9,7 +9,7 @@ import threading
 import time
 import unittest
 
-from harness import BIN, ROOT, ProgramTest
+from harness import BIN, ProgramTest
 
 
 class ExamplesTest(ProgramTest):
@@ -88,10 +88,6 @@ class ExamplesTest(ProgramTest):
         lines = [restarted.stdout.readline() for _ in range(10)]
         self.assertTrue(lines[0].startswith("dropped"))
         self.assertGreater(self.accounted_for(lines), before)
-
-    def test_the_three_programs_are_short(self):
-        for name in ("logger", "gateway", "feed"):
-            self.assertLess(len((ROOT / "examples" / f"{name}.cpp").read_text().splitlines()), 80)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,9 @@ ROOT = pathlib.Path(__file__).resolve().parents[2]
 BIN = pathlib.Path(os.environ.get("WEIR_BIN", ROOT / "build" / "bin"))
 WEIR = BIN / "weir"
 CPUS = sorted(os.sched_getaffinity(0))
+# scripts/check-release asks for the long form of a suite: every search, compiler and sanitizer.
+LONG = os.environ.get("WEIR_LONG_TESTS") == "1"
+long_form_only = unittest.skipUnless(LONG, "scripts/check-release runs it")
 
 
 def sanitized():

@@ -1,3 +1,2 @@
-if(WEIR_BUILD_BENCHMARKS)
-  weir_script_test(channel_contests contests_test.py)
-endif()
+weir_script_test(channel_contests contests_test.py NEEDS bench_channel)
+weir_release_only(benchmarks channel_contests)

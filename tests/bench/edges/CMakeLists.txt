@@ -1,3 +1,2 @@
-if(TARGET bench_edges AND TARGET PkgConfig::weir_mpi)
-  weir_script_test(bench_edges edges_test.py)
-endif()
+weir_script_test(bench_edges edges_test.py NEEDS bench_edges PkgConfig::weir_mpi)
+weir_release_only(benchmarks bench_edges)

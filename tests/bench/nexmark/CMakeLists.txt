@@ -1,5 +1,4 @@
-if(TARGET bench_nexmark)
-  weir_script_test(nexmark nexmark_test.py)
-  set_property(TEST nexmark APPEND PROPERTY ENVIRONMENT
-               WEIR_HAS_MPI=$<TARGET_EXISTS:PkgConfig::weir_mpi>)
-endif()
+weir_script_test(nexmark nexmark_test.py NEEDS bench_nexmark)
+set_property(TEST nexmark APPEND PROPERTY ENVIRONMENT
+             WEIR_HAS_MPI=$<TARGET_EXISTS:PkgConfig::weir_mpi>)
+weir_release_only(benchmarks nexmark)

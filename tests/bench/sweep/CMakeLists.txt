@@ -2,6 +2,5 @@ weir_test(sweep_parts SOURCES parts_test.cpp pool_test.cpp LIBRARIES weir::sweep
 weir_script_test(sweep sweep_test.py)
 weir_script_test(resume resume_test.py)
 weir_script_test(reproduce reproduce_test.py)
-if(WEIR_BUILD_BENCHMARKS)
-  weir_script_test(contests contests_test.py)
-endif()
+weir_script_test(contests contests_test.py NEEDS bench_kernels)
+weir_release_only(benchmarks contests)

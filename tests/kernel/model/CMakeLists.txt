@@ -10,3 +10,4 @@ add_test(NAME memory_model COMMAND test_memory_model)
 set_tests_properties(memory_model PROPERTIES TIMEOUT 300)
 
 weir_script_test(protocol_model protocol_test.py)
+weir_long_form(models memory_model protocol_model)
