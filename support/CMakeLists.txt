@@ -1,4 +1,5 @@
 set(sources descriptor.cpp flags.cpp json.cpp output_file.cpp text.cpp writer.cpp)
 weir_library(support ${sources})
 target_link_libraries(weir_support PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
+weir_link_package(weir_support Iconv::Iconv)
 weir_compile_as_cold(weir_support ${sources})

@@ -1,9 +1,10 @@
 #include "support/text.hpp"
 
 #include <fmt/format.h>
+#include <iconv.h>
 
-#include <array>
 #include <cstdio>
+#include <memory>
 #include <optional>
 
 namespace weir::detail {
@@ -18,18 +19,17 @@ Character first_character(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text.front());
   if (lead < 0x80) return {text.substr(0, 1), lead};
 
-  const Character broken{text.substr(0, 1), std::nullopt};
-  const std::size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return broken;
-  char32_t code = lead & (0x7FU >> length);
-  for (const char next : text.substr(1, length - 1)) {
-    if ((next & 0xC0) != 0x80) return broken;
-    code = code << 6 | (next & 0x3F);
-  }
-  constexpr std::array<char32_t, 5> smallest{0, 0, 0x80, 0x800, 0x10000};
-  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-  if (code < smallest[length] || code > 0x10FFFF || surrogate) return broken;
-  return {text.substr(0, length), code};
+  thread_local const std::unique_ptr<void, int (*)(iconv_t)> converter(
+      ::iconv_open("WCHAR_T", "UTF-8"), ::iconv_close);
+  std::string bytes(text.substr(0, 4));
+  wchar_t code = 0;
+  char* in = bytes.data();
+  char* out = reinterpret_cast<char*>(&code);
+  std::size_t in_left = bytes.size();
+  std::size_t out_left = sizeof code;
+  ::iconv(converter.get(), &in, &in_left, &out, &out_left);
+  if (out_left != 0 || code > 0x10FFFF) return {text.substr(0, 1), std::nullopt};
+  return {text.substr(0, bytes.size() - in_left), static_cast<char32_t>(code)};
 }
 
 // Whether showing this character could move the cursor or reorder the text around it.

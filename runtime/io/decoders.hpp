@@ -13,8 +13,8 @@ namespace weir::detail {
 /// Inflates gzip of any number of members. All that precedes any damage is delivered first.
 std::unique_ptr<ByteSource> gunzipped(std::unique_ptr<ByteSource> source, std::string name);
 
-/// Drops a byte-order mark, and turns UTF-16 into UTF-8; an unpaired surrogate becomes U+FFFD.
-/// Refuses UTF-32, and compressed formats other than gzip, by name.
+/// Drops a byte-order mark, and turns UTF-16 that has one into UTF-8. All that precedes any damage
+/// is delivered first. Refuses the binary formats of support/refused_formats.hpp by name.
 std::unique_ptr<ByteSource> as_utf8(std::unique_ptr<ByteSource> source, std::string name);
 
 /// Where the text begins, if neither layer would change an input with this start after that.

@@ -43,12 +43,15 @@ class Gunzip final : public ByteSource {
   }
 
  private:
+  static constexpr std::string_view signature = "\x1f\x8b\x08";
+
   enum class Format { unknown, plain, gzip };
 
   bool recognise() {
-    const auto start = source_.start();
+    const auto start =
+        source_.start([](std::string_view bytes) { return is_proper_prefix(bytes, signature); });
     if (!start) return false;
-    if (start->starts_with("\x1f\x8b\x08") || *start == "\x1f\x8b") {
+    if (start->starts_with(signature) || *start == "\x1f\x8b") {
       constexpr int gzip_wrapper = 16;
       input_.resize(std::size_t{64} << 10);
       if (inflateInit2(&stream_, MAX_WBITS + gzip_wrapper) != Z_OK) throw std::bad_alloc();

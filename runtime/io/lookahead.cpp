@@ -5,16 +5,13 @@
 
 namespace weir::detail {
 
-std::optional<std::string_view> Lookahead::start() {
+std::optional<std::string_view> Lookahead::start(bool (*undecided)(std::string_view)) {
   std::array<char, 4> bytes{};
-  const auto is_short_line = [&] {  // and not the start of UTF-16
-    return start_.size() > 1 && start_.ends_with('\n') && start_.find('\0') == std::string::npos;
-  };
-  while (start_.size() < bytes.size() && !is_short_line() && !end_pending_) {
-    const ReadResult result = source_->read(std::span(bytes).subspan(start_.size()));
+  while (undecided(start_) && !end_pending_) {
+    const ReadResult result = source_->read(bytes);
     if (result.status == ReadStatus::not_yet) return std::nullopt;
     end_pending_ = result.status == ReadStatus::end;
-    start_.append(&bytes[start_.size()], result.size);
+    start_.append(bytes.data(), result.size);
   }
   return start_;
 }

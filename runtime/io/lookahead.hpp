@@ -10,13 +10,17 @@
 
 namespace weir::detail {
 
+inline bool is_proper_prefix(std::string_view start, std::string_view signature) {
+  return start.size() < signature.size() && signature.starts_with(start);
+}
+
 class Lookahead {
  public:
   explicit Lookahead(std::unique_ptr<ByteSource> source) : source_(std::move(source)) {}
 
-  /// The first four bytes; fewer if the input or its first line is shorter, so that a live feed is
+  /// The first bytes, read for only as long as those so far are `undecided`, so that a live feed is
   /// never held up. None if they have not arrived yet. Only before the first `read`.
-  std::optional<std::string_view> start();
+  std::optional<std::string_view> start(bool (*undecided)(std::string_view start));
 
   /// Drops some of the bytes that `start` gave.
   void skip(std::size_t count) { start_.erase(0, count); }

@@ -9,6 +9,7 @@ using namespace weir::detail;
 TEST_CASE("a terminal gets no control character and no broken UTF-8") {
   CHECK(printable("caf\xc3\xa9 \xf0\x9f\x8c\x8a") == "caf\xc3\xa9 \xf0\x9f\x8c\x8a");
   CHECK(printable("\x1b[2J\n") == "\\x1b[2J\\x0a");
+  CHECK(printable("\xf4\x90\x80\x80\xe9z") == "\\xf4\\x90\\x80\\x80\\xe9z");
   CHECK(printable("\xc2\x9b") == "\\xc2\\x9b");
   CHECK(printable("\xc0\xaf \xed\xa0\x80 \xe2\x82") == "\\xc0\\xaf \\xed\\xa0\\x80 \\xe2\\x82");
 }

@@ -154,8 +154,8 @@ TEST_CASE("a file that is split gives the lines of one that is not, wherever its
 TEST_CASE("a file that needs decoding is not split") {
   const Scratch scratch;
   const std::string lines(2'000'000, '\n');
-  for (const std::string& text : {"\x1f\x8b\x08" + lines, "\xff\xfe" + lines, "BZh9" + lines,
-                                  std::string("a\0b\0", 4) + lines, std::string(2'000'000, '\r')}) {
+  for (const std::string& text : {"\x1f\x8b\x08" + lines, "\xff\xfe" + lines, "BZh91AY&" + lines,
+                                  std::string(2'000'000, '\r')}) {
     CHECK_FALSE(FilePart::first(SharedFile(scratch.file("text", text)), {}));
   }
 }

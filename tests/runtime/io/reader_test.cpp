@@ -158,26 +158,39 @@ TEST_CASE("gzip that is cut anywhere, damaged or followed by junk is named with 
   CHECK(failure(good + "junk").starts_with(prefix + "damaged"));
 }
 
-TEST_CASE("text in any common encoding becomes UTF-8 without a mark, however it is cut up") {
+TEST_CASE(
+    "text with any common byte-order mark becomes UTF-8 without a mark, however it is cut up") {
   const std::string text = "a,\xc3\xa9\xe2\x82\xac\xf0\x9f\x8c\x8a\n";
   const std::string little = "a\0,\0\xe9\0\xac\x20\x3c\xd8\x0a\xdf\n\0"s;
   std::string big = little;
   for (std::size_t at = 0; at < big.size(); at += 2) std::swap(big[at], big[at + 1]);
   const Scratch scratch;
   CHECK(trickle("\xff\xfe" + std::string(little).insert(2, "\xff\xfe")) == text);
-  for (const std::string& stored : {text, "\xef\xbb\xbf" + text, "\xff\xfe" + little, little,
-                                    "\xfe\xff" + big, big, gzip("\xff\xfe" + little)}) {
+  for (const std::string& stored : {text, "\xef\xbb\xbf" + text, "\xff\xfe" + little,
+                                    "\xfe\xff" + big, gzip("\xff\xfe" + little)}) {
     CHECK(read_text_file(scratch.file("text", stored), 100) == text);
     CHECK(trickle(stored) == text);
   }
+  CHECK(trickle(little) == little);
   for (const std::string tiny : {"", "7", "\xff", "\xef\xbb", "\x1f"}) CHECK(trickle(tiny) == tiny);
 }
 
-TEST_CASE("broken UTF-16 is marked or named, and other formats are refused by name") {
-  CHECK(trickle("\xff\xfe\x3c\xd8x\0\x0a\xdf"s) == "\xef\xbf\xbdx\xef\xbf\xbd");
-  CHECK(failure_of([] { trickle("\xff\xfex\0y"s); }).ends_with("truncated at offset 5"));
+TEST_CASE("broken UTF-16 is refused with its offset, after the text before it") {
+  const Scratch scratch;
+  Reader reader(scratch.file("text", "\xff\xfex\0\x3c\xd8y\0"s), Decoding::text);
+  std::array<char, 16> part{};
+  CHECK(reader.read(part).size == 1);
+  CHECK(failure_of([&] { reader.read(part); }).ends_with("UTF-16 text is damaged at offset 4"));
+  CHECK(failure_of([] { trickle("\xff\xfex\0y"s); }).ends_with("truncated at offset 4"));
+}
+
+TEST_CASE("binary formats are refused by name, and text that only resembles one is not") {
   CHECK(failure_of([] { trickle("\xff\xfe\0\0"s); }).ends_with("UTF-32; save it as UTF-8"));
   CHECK(failure_of([] { trickle("\xfd\x37zXZ"); }).ends_with("xzcat"));
+  CHECK(failure_of([] { trickle("LPKSHHRH"); }).ends_with("journalctl --file"));
+  for (const std::string text : {"PAR1,PAR2\n", "BZh9", "%%MatrixMarket matrix\n"}) {
+    CHECK(trickle(text) == text);
+  }
 }
 
 TEST_CASE("a whole file may be as large as its limit, and an endless one is refused") {

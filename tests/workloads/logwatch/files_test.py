@@ -18,7 +18,8 @@ class Forms(LogTest):
         self.assertEqual([each["user"] for each in expected[0]], ["zo\u00eb", "root"])
         windows = log.replace("\n", "\r\n")
         for stored in (windows.encode(), windows.encode("utf-16"), log.encode("utf-8-sig"),
-                       log.encode("utf-16-be"), log.rstrip().encode(), log.replace("\n", "\r"),
+                       ("\ufeff" + log).encode("utf-16-be"),
+                       log.rstrip().encode(), log.replace("\n", "\r"),
                        gzip.compress(log.encode())):
             self.assertEqual(self.watch(self.write("LOG.TXT", stored)), expected)
         self.assertEqual(self.watch("-", input=log), expected)
