@@ -35,36 +35,25 @@ std::size_t end_of_string(std::string_view text, std::size_t start) {
   return text.size();
 }
 
-// toml++ recurses once for each part of a dotted key, without a limit. It also keeps the tables
-// that dots and [[headers]] make in lists, which it searches for each further one.
-void check_complexity(std::string_view text, const PlanFile& file) {
-  std::size_t brackets = 0;
-  std::size_t outer_bracket = 0;
+// toml++ limits the nesting of values, but has no option for keys. It recurses once for each part
+// of a dotted key, and searches a list of the tables that dots and [[headers]] made for each new
+// one.
+void check_tables(std::string_view text, const PlanFile& file) {
   std::size_t dots = 0;
-  std::size_t all_dots = 0;
+  std::size_t header_start = std::string_view::npos;
   std::set<std::string_view> headers;
   for (std::size_t i = 0; i < text.size();) {
-    const auto refuse = [&](const std::string& cause) {
-      file.refuse(1 + static_cast<std::size_t>(std::count(text.begin(), text.begin() + i, '\n')),
-                  cause);
-    };
     const char byte = text[i];
-    if ((byte == '[' || byte == '{') && brackets++ == 0) outer_bracket = i;
-    if ((byte == ']' || byte == '}') && brackets > 0 && --brackets == 0) {
-      const std::string_view inside = text.substr(outer_bracket, i - outer_bracket);
-      if (inside.starts_with("[[")) headers.insert(inside);
+    if (byte == '.') ++dots;
+    if (text.substr(i).starts_with("[[")) header_start = i;
+    if (byte == ']' && header_start != std::string_view::npos) {
+      headers.insert(text.substr(header_start, i - header_start));
+      header_start = std::string_view::npos;
     }
-    if (byte == '.') {
-      ++dots;
-      ++all_dots;
-    }
-    if (byte == '=' || byte == ',' || byte == '\n') dots = 0;
-    if (brackets + dots > max_plan_nesting) {
-      refuse(fmt::format("nested deeper than the limit of {}", max_plan_nesting));
-    }
-    if (all_dots + headers.size() > max_plan_tables) {
-      refuse(fmt::format("more than the limit of {} dotted keys and different [[headers]]",
-                         max_plan_tables));
+    if (dots + headers.size() > max_plan_tables) {
+      file.refuse(1 + static_cast<std::size_t>(std::count(text.begin(), text.begin() + i, '\n')),
+                  fmt::format("more than the limit of {} dots in keys and different [[headers]]",
+                              max_plan_tables));
     }
     if (byte == '"' || byte == '\'') {
       i = end_of_string(text, i);
@@ -216,7 +205,7 @@ void PlanFile::refuse(std::size_t line, std::string_view cause) const {
 PlanFile parse_plan_file(std::string_view text, const std::string& path) {
   PlanFile file;
   file.path = path;
-  check_complexity(text, file);
+  check_tables(text, file);
   try {
     Parser(file).parse(toml::parse(text));
   } catch (const toml::parse_error& error) {

@@ -114,9 +114,12 @@ TEST_CASE("a plan of no version or a newer one is refused before its keys are lo
 TEST_CASE("a plan that is too deep or too large is refused") {
   std::string dotted;
   for (int i = 0; i < 200'000; ++i) dotted += "'a'.";
-  check_refused(dotted + "a = 1", "line 2: nested deeper than the limit of 16");
-  check_refused("b = \"\"\"'\n\\\"\"\"\"\"\n[" + dotted + "a]", "line 4: nested deeper");
-  check_refused("a = " + std::string(200'000, '['), "nested deeper");
+  check_refused(dotted + "a = 1", "line 2: more than the limit of 1000 dots");
+  check_refused("b = \"\"\"'\n\\\"\"\"\"\"\n[" + dotted + "a]", "line 4: more than the limit");
+  check_refused("a = " + std::string(200'000, '['), "nested value depth");
+  std::string headers;
+  for (int i = 0; i < 2000; ++i) headers += "[[']" + std::to_string(i) + "']]\n";
+  check_refused(headers, "line 1002: more than the limit");
   CHECK_THROWS_AS(plan_from_bytes("format_version = 1\n" + std::string(max_plan_bytes, '#')),
                   std::runtime_error);
 }
