@@ -13,6 +13,8 @@
 #include "pinning/cpu_list.hpp"
 #include "pinning/distances.hpp"
 #include "pinning/quota.hpp"
+#include "runtime/plan/flags.hpp"
+#include "runtime/plan/host.hpp"
 #include "support/descriptor.hpp"
 #include "support/json.hpp"
 
@@ -65,19 +67,26 @@ std::vector<detail::Flag> topology_flags(TopologyOptions& options) {
            },
            formats},
           {"--picture", "FILE", "With --measure: also draw the round trips, as .svg, .png or .pdf",
-           [&](const std::string& text) { options.picture = bench::parse_picture_name(text); }}};
+           [&](const std::string& text) { options.picture = bench::parse_picture_name(text); }},
+          detail::topology_flag(options.machine, "Show")};
 }
 
 void print_topology(const TopologyOptions& options) {
   if (!options.picture.empty() && !options.measure) {
     throw std::invalid_argument("--picture needs --measure");
   }
-  const detail::Topology topology = detail::this_topology();
+  if (!options.machine.empty() && options.measure) {
+    throw std::invalid_argument("--measure times this machine, so it cannot go with --topology");
+  }
+  const std::optional<detail::Topology> described =
+      options.measure ? std::nullopt : detail::described_topology(options.machine);
+  const detail::Topology topology = described ? *described : detail::this_topology();
   std::optional<detail::Distances> distances;
   if (options.measure) distances = detail::measure_distances(topology, detail::survey_limit);
 
   std::string text =
       options.json ? topology_json(topology, distances)
+      : described  ? detail::topology_text(topology, std::nullopt)
                    : detail::topology_text(topology, detail::cpu_quota(), detail::isolated_cpus());
   if (distances && !options.json) text += '\n' + detail::distances_text(*distances);
   std::fputs(text.c_str(), stdout);

@@ -12,6 +12,7 @@ struct TopologyOptions {
   bool measure = false;
   bool json = false;
   std::string picture;
+  std::string machine;
 };
 
 std::vector<detail::Flag> topology_flags(TopologyOptions& options);

@@ -8,6 +8,7 @@
 #include <fstream>
 #include <stdexcept>
 
+#include "pinning/topology.hpp"
 #include "weir/pinning.hpp"
 
 namespace weir {
@@ -115,6 +116,8 @@ void detail::require_allowed(unsigned cpu, const std::vector<unsigned>& allowed,
   const std::vector<unsigned> isolated = isolated_cpus(root);
   if (std::binary_search(isolated.begin(), isolated.end(), cpu)) {
     message += ". It is isolated: to reach it, " + how_to_reach(isolated, allowed);
+  } else if (const std::optional<std::string> cause = openmp_binding()) {
+    message += ". " + *cause;
   }
   throw std::invalid_argument(message);
 }

@@ -1,9 +1,14 @@
 #include "pinning/topology.hpp"
 
+#include <dlfcn.h>
+#include <fmt/format.h>
 #include <hwloc.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cctype>
+#include <cstdlib>
 #include <fstream>
 #include <map>
 #include <memory>
@@ -11,6 +16,7 @@
 #include <stdexcept>
 #include <tuple>
 
+#include "pinning/cpu_list.hpp"
 #include "pinning/quota.hpp"
 #include "weir/pinning.hpp"
 
@@ -30,6 +36,8 @@ hwloc_topology_t machine() {
     Hwloc hwloc = new_hwloc();
     // The x86 backend would visit every CPU, also those outside taskset; Linux tells us enough.
     hwloc_topology_set_components(hwloc.get(), HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+    // So that ranks in different cpusets of one machine number its parts alike.
+    hwloc_topology_set_flags(hwloc.get(), HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
     if (hwloc_topology_load(hwloc.get()) != 0) throw std::runtime_error("cannot read the topology");
     return hwloc;
   }();
@@ -46,6 +54,9 @@ hwloc_obj_t last_level_cache(hwloc_obj_t unit) {
 
 Topology read_topology(hwloc_topology_t hwloc) {
   Topology topology;
+  topology.memory_bytes = hwloc_get_root_obj(hwloc)->total_memory;
+  // hwloc numbers each level apart, and the last level is not the same for all cores of a hybrid.
+  std::map<hwloc_obj_t, unsigned> caches;
   hwloc_obj_t unit = nullptr;
   while ((unit = hwloc_get_next_obj_by_type(hwloc, HWLOC_OBJ_PU, unit)) != nullptr) {
     const auto above = [&](hwloc_obj_type_t type) {
@@ -61,7 +72,7 @@ Topology read_topology(hwloc_topology_t hwloc) {
     cpu.core = index(above(HWLOC_OBJ_CORE), unit->logical_index);
     cpu.l2 = index(above(HWLOC_OBJ_L2CACHE), cpu.core);
     cpu.package = index(package, 0);
-    cpu.cache = index(cache, cpu.package);
+    cpu.cache = caches.emplace(cache != nullptr ? cache : package, caches.size()).first->second;
     cpu.memory_node = static_cast<unsigned>(std::max(0, hwloc_bitmap_first(unit->nodeset)));
     if (const int kind = hwloc_cpukinds_get_by_cpuset(hwloc, unit->cpuset, 0); kind >= 0) {
       hwloc_cpukinds_get_info(hwloc, static_cast<unsigned>(kind), nullptr, &cpu.speed, nullptr,
@@ -97,6 +108,43 @@ void sort_by_nearness(std::vector<Cpu>& cpus) {
   std::sort(cpus.begin(), cpus.end(), [&](const Cpu& a, const Cpu& b) { return key(a) < key(b); });
 }
 
+[[noreturn]] void refuse_size() {
+  throw std::invalid_argument(
+      fmt::format("the limit is {} CPUs, numbered from 0 to {}", max_cpus, max_cpus - 1));
+}
+
+// hwloc has no limit of its own: it would build "core:99999 pu:99999" until memory ran out.
+void check_size(const std::string& description) {
+  double cpus = 1;
+  bool in_attributes = false, in_indexes = false;
+  for (const char* at = description.c_str(); *at != '\0';) {
+    if (std::isdigit(static_cast<unsigned char>(*at)) != 0) {
+      const bool is_count =
+          !in_attributes &&
+          (at == description.c_str() || std::isalpha(static_cast<unsigned char>(at[-1])) == 0);
+      char* end = nullptr;
+      const auto number = static_cast<double>(std::strtoull(at, &end, 0));
+      if (is_count) cpus *= number;
+      if (cpus > max_cpus || (in_indexes && number > max_cpus)) refuse_size();
+      at = end;
+      continue;
+    }
+    if (*at == '(' || *at == ')') in_attributes = *at == '(';
+    if (*at == ')' || *at == ' ') in_indexes = false;
+    in_indexes |=
+        std::string_view(at, description.c_str() + description.size()).starts_with("indexes=");
+    ++at;
+  }
+}
+
+Topology load_described(const Hwloc& hwloc, bool accepted, const char* expected) {
+  if (!accepted || hwloc_topology_load(hwloc.get()) != 0) throw std::invalid_argument(expected);
+  Topology topology = read_topology(hwloc.get());
+  if (topology.cpus.empty()) throw std::invalid_argument(expected);
+  if (topology.cpus.back().number >= max_cpus) refuse_size();
+  return topology;
+}
+
 bool has_several_memory_nodes() {
   std::string online;
   std::ifstream("/sys/devices/system/node/online") >> online;
@@ -104,6 +152,11 @@ bool has_several_memory_nodes() {
 }
 
 }  // namespace
+
+bool Topology::is_hybrid() const {
+  return std::any_of(cpus.begin(), cpus.end(),
+                     [&](const Cpu& cpu) { return cpu.speed != cpus.front().speed; });
+}
 
 Topology Topology::restricted_to(const std::vector<unsigned>& kept) const {
   Topology result = *this;
@@ -116,12 +169,42 @@ Topology Topology::restricted_to(const std::vector<unsigned>& kept) const {
 Topology this_topology() { return read_topology(machine()).restricted_to(allowed_cpus()); }
 
 Topology synthetic_topology(const std::string& description) {
+  check_size(description);
   const Hwloc hwloc = new_hwloc();
-  if (hwloc_topology_set_synthetic(hwloc.get(), description.c_str()) != 0 ||
-      hwloc_topology_load(hwloc.get()) != 0) {
-    throw std::invalid_argument("expected a topology such as 'package:2 l3:2 core:4 pu:2'");
+  Topology topology =
+      load_described(hwloc, hwloc_topology_set_synthetic(hwloc.get(), description.c_str()) == 0,
+                     "expected a description such as 'package:2 l3:2 core:4 pu:2'");
+  // hwloc makes up the sizes that are left out.
+  if (description.find("memory=") == std::string::npos) topology.memory_bytes = 0;
+  if (description.find("size=") == std::string::npos) topology.cache_bytes = 0;
+  return topology;
+}
+
+Topology xml_topology(const std::string& xml) {
+  const Hwloc hwloc = new_hwloc();
+  const int with_terminator = static_cast<int>(xml.size() + 1);
+  return load_described(
+      hwloc, hwloc_topology_set_xmlbuffer(hwloc.get(), xml.c_str(), with_terminator) == 0,
+      "expected the XML that 'lstopo machine.xml' writes");
+}
+
+std::optional<std::string> openmp_binding() {
+  for (const char* name : {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", "KMP_AFFINITY"}) {
+    const char* value = secure_getenv(name);
+    if (value == nullptr || *value == '\0') continue;
+    // OpenMP is only looked up: a call would start LLVM's runtime, which then binds this thread.
+    if (strcasecmp(value, "false") == 0 || dlsym(RTLD_DEFAULT, "omp_get_num_places") == nullptr) {
+      break;
+    }
+    const std::vector<unsigned> allowed = allowed_cpus();
+    if (std::ssize(allowed) >= hwloc_bitmap_weight(hwloc_topology_get_allowed_cpuset(machine()))) {
+      break;
+    }
+    return fmt::format(
+        "{0} is set, so OpenMP has bound this program to CPU {1}; unset {0} to use the other CPUs",
+        name, format_cpu_list(allowed));
   }
-  return read_topology(hwloc.get());
+  return std::nullopt;
 }
 
 std::vector<unsigned> preferred_order(const Topology& topology) {

@@ -21,9 +21,13 @@ struct Cpu {
 };
 
 struct Topology {
-  std::string model;              ///< empty if unknown
-  std::uint64_t cache_bytes = 0;  ///< of one last-level cache
-  std::vector<Cpu> cpus;          ///< ascending by number
+  std::string model;               ///< empty if unknown
+  std::uint64_t cache_bytes = 0;   ///< of one last-level cache
+  std::vector<Cpu> cpus;           ///< ascending by number
+  std::uint64_t memory_bytes = 0;  ///< 0 if unknown
+
+  /// Whether some CPUs are faster than others.
+  bool is_hybrid() const;
 
   /// Without the CPUs that are missing from the ascending list.
   Topology restricted_to(const std::vector<unsigned>& kept) const;
@@ -32,8 +36,13 @@ struct Topology {
 /// The allowed CPUs of this machine. The first call takes milliseconds.
 Topology this_topology();
 
-/// A machine in hwloc's synthetic notation, as in "package:2 l3:2 core:4 pu:2".
+/// A machine in hwloc's synthetic notation, as in "package:2 l3:2 core:4 pu:2", or in the XML that
+/// lstopo writes. Both throw std::invalid_argument.
 Topology synthetic_topology(const std::string& description);
+Topology xml_topology(const std::string& xml);
+
+/// If OpenMP has taken CPUs from this process, a sentence that says so and what to do.
+std::optional<std::string> openmp_binding();
 
 /// Every CPU, best first: one for each physical core, starting in the cache that has most cores
 /// and moving on to the nearest; then their SMT siblings.

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <map>
 #include <set>
 
 #include "pinning/cpu_list.hpp"
@@ -30,6 +32,14 @@ std::string topology_text(const Topology& topology, std::optional<double> quota,
                       count_of(topology, &Cpu::package, "package"));
   if (topology.cache_bytes > 0) {
     text += fmt::format("Cache size     {} KiB\n", topology.cache_bytes / 1024);
+  }
+  if (topology.is_hybrid()) {
+    std::map<int, std::vector<unsigned>, std::greater<>> by_speed;
+    for (const Cpu& cpu : topology.cpus) by_speed[cpu.speed].push_back(cpu.number);
+    std::vector<std::string> kinds;
+    kinds.reserve(by_speed.size());
+    for (const auto& [speed, cpus] : by_speed) kinds.push_back(format_cpu_list(cpus));
+    text += fmt::format("Fastest first  {}\n", fmt::join(kinds, ", then "));
   }
   if (!isolated.empty()) {
     text += fmt::format("Isolated CPUs  {}; to reach them, {}\n", format_cpu_list(isolated),

@@ -97,6 +97,18 @@ std::size_t processes_on_this_machine(const Settings& settings) {
   return count.value;
 }
 
+Host single_machine(const Settings& settings) {
+  const std::vector<unsigned> allowed =
+      settings.topology ? cpus_of({described_host(*settings.topology)}) : allowed_cpus();
+  for (const unsigned cpu : settings.cpus) {
+    for_flag("--cpus", [&] { require_allowed(cpu, allowed); });
+  }
+  const std::vector<unsigned>& cpus = settings.cpus.empty() ? allowed : settings.cpus;
+  if (settings.topology) return described_host(settings.topology->restricted_to(cpus));
+  // Reading the topology takes milliseconds, and two CPUs leave nothing to choose.
+  return this_host(cpus, cpus.size() > 2 || settings.pin_rule.has_value());
+}
+
 std::vector<Host> cluster_of(const Settings& settings, const std::vector<Host>& ranks) {
   const PlanFile& file = settings.file;
   if (!settings.cluster.empty()) return numbered_hosts(settings.cluster);
@@ -183,11 +195,7 @@ std::vector<Host> chosen_hosts(const Settings& settings, const std::vector<Host>
   const PlanFile& file = settings.file;
   std::vector<Host> hosts = cluster_of(settings, ranks);
   if (hosts.empty()) {
-    const std::vector<unsigned> allowed = allowed_cpus();
-    for (const unsigned cpu : settings.cpus)
-      for_flag("--cpus", [&] { require_allowed(cpu, allowed); });
-    const std::vector<unsigned>& cpus = settings.cpus.empty() ? allowed : settings.cpus;
-    hosts.assign(processes_on_this_machine(settings), this_host(cpus));
+    hosts.assign(processes_on_this_machine(settings), single_machine(settings));
     return hosts;
   }
   if (settings.processes) {

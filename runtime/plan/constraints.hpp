@@ -12,7 +12,7 @@
 namespace weir::detail {
 
 /// One host for each process, narrowed to `--cpus`: the ranks of a job, a described cluster, or
-/// this machine as often as there are processes.
+/// one machine, real or described, as often as there are processes.
 std::vector<Host> chosen_hosts(const Settings& settings, const std::vector<Host>& ranks);
 
 /// The width of each region, where the user chose one.

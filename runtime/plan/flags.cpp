@@ -33,16 +33,26 @@ void require_name(std::string_view text) {
 
 }  // namespace
 
+Flag topology_flag(std::string& target, const std::string& purpose) {
+  return {"--topology", "FILE|DESCRIPTION",
+          purpose +
+              " another machine, given as the XML that lstopo writes or as in "
+              "'package:2 l3:2 core:4 pu:2'",
+          store_checked(target, [](std::string_view text) {
+            if (text.empty()) refuse("a file or a description", text);
+          })};
+}
+
 std::vector<Flag> run_flags(RunOptions& options) {
   return {
       {"--cpus", "LIST", "Run on these CPUs only, by OS number, as in 0-3,8",
        store_checked(options.cpus, parse_cpu_list)},
-      {"--pin",
-       "NODE=CPU,...",
-       "Put nodes on CPUs, where those on one CPU share a worker; or measure, and take the nearest "
-       "or the farthest CPUs",
-       store_checked(options.pin, parse_pins),
-       {"nearest", "farthest"}},
+      {"--pin", "NODE=CPU,...",
+       "Put nodes on CPUs, where those on one CPU share a worker. Or say how the two ends of an "
+       "edge are related: same-core, same-cache, other-cache or other-package. Or measure, and "
+       "take "
+       "the nearest or the farthest CPUs",
+       store_checked(options.pin, parse_pins), pin_rule_names()},
       {"--buffer", "N", "Slots in every data ring", store_count(options.buffer, max_buffer)},
       {"--width", "N", "Replicas of every parallel region (default: from the CPUs)",
        store_count(options.width, max_width)},
@@ -66,6 +76,7 @@ std::vector<Flag> run_flags(RunOptions& options) {
       {"--cluster", "CPUS,...",
        "With --dry-run: plan for hosts with these numbers of CPUs, as in 8,4,4 or 1000x16",
        store_checked(options.cluster, parse_cluster)},
+      topology_flag(options.topology, "With --dry-run: plan for"),
   };
 }
 

@@ -13,7 +13,7 @@ constexpr std::size_t max_cluster_cpus = 1'048'576;       ///< of all those host
 constexpr std::size_t max_rank_timeout = 1'000'000;       ///< seconds
 constexpr std::size_t max_plan_bytes = std::size_t{16} << 20;
 constexpr std::size_t max_profile_bytes = std::size_t{64} << 20;
-constexpr std::size_t max_plan_nesting = 16;
+constexpr std::size_t max_topology_bytes = std::size_t{16} << 20;
 constexpr std::size_t max_plan_tables = 1000;  ///< dots in keys, and different [[headers]]
 
 }  // namespace weir::detail

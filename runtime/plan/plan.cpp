@@ -12,6 +12,7 @@
 #include "pinning/cpu_list.hpp"
 #include "pinning/quota.hpp"
 #include "runtime/plan/by_distance.hpp"
+#include "runtime/plan/by_topology.hpp"
 #include "runtime/plan/constraints.hpp"
 #include "runtime/plan/learn.hpp"
 #include "runtime/plan/limits.hpp"
@@ -111,6 +112,41 @@ void place_by_guesses(Plan& plan, const ScalableShape& scalable, const Settings&
   }
 }
 
+// Fills in a plan that has only its hosts and the names of its regions.
+Plan placed(Plan plan, const ScalableShape& scalable, const Settings& settings,
+            const std::vector<Host>& hosts) {
+  const std::vector<double> shares = cpu_shares(hosts);
+  plan.cpus = std::lround(std::accumulate(shares.begin(), shares.end(), 0.0));
+  if (!settings.measurements || !learn_plan(plan, scalable, settings, hosts)) {
+    plan.widths = default_widths(scalable, plan.cpus, std::lround(shares[0]));
+    place_by_guesses(plan, scalable, settings, hosts);
+  }
+  return plan;
+}
+
+// Tries fewer and fewer workers, until all edges between them have the relation. Three workers that
+// are all joined cannot lie on two packages, for example, but two always can.
+Plan placed_in_relation(const Plan& blank, const ScalableShape& scalable, Settings settings,
+                        const std::vector<Host>& all_hosts) {
+  const PinRule relation = *settings.pin_rule;
+  std::vector<Host> hosts =
+      for_flag("--pin", [&] { return hosts_for_relation(all_hosts, relation); });
+  for (PlanFile::Worker& worker : settings.file.workers) worker.cpu.reset();
+  for (std::size_t most = max_cpus; most >= 2;) {
+    for (Host& host : hosts) {
+      host.quota = std::clamp<double>(host.quota.value_or(max_cpus), 2, static_cast<double>(most));
+    }
+    Plan plan = placed(blank, scalable, settings, hosts);
+    if (relate_workers(plan, hosts, relation)) return plan;
+    most = std::min(most, plan.workers.size());
+    most -= 1 + most / 128;  // in larger steps on the largest machines, to bound the time
+  }
+  throw std::invalid_argument(
+      fmt::format("--pin: {} cannot hold for every edge between these workers; ask for fewer "
+                  "processes, or for fewer workers in the plan",
+                  name_of(relation)));
+}
+
 }  // namespace
 
 std::optional<std::string> memory_fault(const Plan& plan, const std::vector<Host>& hosts) {
@@ -147,18 +183,29 @@ Plan make_plan(const ScalableShape& scalable, const Settings& settings,
 
   Plan plan;
   plan.regions = scalable.regions;
-  const std::vector<double> shares = cpu_shares(hosts);
-  plan.cpus = std::lround(std::accumulate(shares.begin(), shares.end(), 0.0));
+  plan.described = settings.topology.has_value();
   for (const Host& host : hosts) plan.hosts.push_back(host.name);
   if (!ranks.empty() || !file.hosts.empty() || !settings.cluster.empty()) plan.cluster = hosts;
 
-  if (!settings.measurements || !learn_plan(plan, scalable, settings, hosts)) {
-    plan.widths = default_widths(scalable, plan.cpus, std::lround(shares[0]));
-    place_by_guesses(plan, scalable, settings, hosts);
+  const bool by_relation = settings.pin_rule && is_relation(*settings.pin_rule);
+  if (by_relation) {
+    plan = placed_in_relation(plan, scalable, settings, hosts);
+  } else {
+    plan = placed(std::move(plan), scalable, settings, hosts);
+    settle_workers(plan, hosts, apply_constraints(plan.shape, settings, hosts));
   }
   for (const std::string& warning : warnings_about(plan, hosts)) plan.warnings.push_back(warning);
+  if (const auto cause = openmp_binding(); cause && !plan.described)
+    plan.warnings.push_back(*cause);
+
   // Ranks measure their own CPUs, once they have agreed on this plan.
-  if (settings.pin_rule && ranks.empty()) {
+  if (settings.pin_rule && !by_relation && ranks.empty()) {
+    if (plan.described) {
+      throw std::invalid_argument(
+          fmt::format("--pin: {} needs a measurement, which a described machine cannot give; use a "
+                      "relation such as same-cache",
+                      name_of(*settings.pin_rule)));
+    }
     if (!plan.cluster.empty()) {
       throw std::invalid_argument("--pin: the CPUs of a cluster can only be measured under --mpi");
     }

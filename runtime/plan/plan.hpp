@@ -28,6 +28,7 @@ struct Plan {
   std::vector<Host> cluster{};         ///< the ranks, real or described; empty for one machine
   std::size_t cpus = 0;                ///< that workers could have, on all hosts
   std::vector<std::string> notes{};    ///< sentences for the head of a dry run
+  bool described = false;  ///< whether it is for the machine of `--topology`, and so cannot run
 
   std::vector<std::size_t> process_of_nodes() const;
 };

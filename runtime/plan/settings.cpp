@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
 #include "pinning/cpu_list.hpp"
@@ -12,10 +13,33 @@
 
 namespace weir::detail {
 
+namespace {
+
+std::optional<Topology> topology_of(const RunOptions& options, const PlanFile& file) {
+  const bool for_cluster = options.mpi || !options.cluster.empty() || !file.hosts.empty();
+  if (!options.topology.empty() && !options.dry_run) {
+    throw std::invalid_argument("--topology needs --dry-run; to run, give that machine the plan");
+  }
+  if (!options.topology.empty() && for_cluster) {
+    throw std::invalid_argument(
+        "--topology is for one machine, not for --mpi, --cluster or a plan with hosts");
+  }
+  return options.dry_run && !for_cluster ? described_topology(options.topology) : std::nullopt;
+}
+
+}  // namespace
+
+std::vector<std::string> pin_rule_names() {
+  return {"same-core", "same-cache", "other-cache", "other-package", "nearest", "farthest"};
+}
+
+std::string name_of(PinRule rule) { return pin_rule_names()[static_cast<std::size_t>(rule)]; }
+
 std::optional<PinRule> parse_pin_rule(std::string_view text) {
-  if (trimmed(text) == "nearest") return PinRule::nearest;
-  if (trimmed(text) == "farthest") return PinRule::farthest;
-  return std::nullopt;
+  const std::vector<std::string> names = pin_rule_names();
+  const auto found = std::find(names.begin(), names.end(), trimmed(text));
+  if (found == names.end()) return std::nullopt;
+  return static_cast<PinRule>(found - names.begin());
 }
 
 std::vector<Pin> parse_pins(std::string_view text) {
@@ -23,8 +47,10 @@ std::vector<Pin> parse_pins(std::string_view text) {
   std::set<std::string> seen;
   return parse_list(text, [&](std::string_view entry) {
     const std::size_t equals = entry.rfind('=');
-    if (equals == std::string_view::npos || equals == 0)
-      refuse(entry == trimmed(text) ? "NODE=CPU, nearest or farthest" : "NODE=CPU", entry);
+    if (equals == std::string_view::npos || equals == 0) {
+      const bool alone = entry == trimmed(text);
+      refuse(alone ? "NODE=CPU, " + choices_text(pin_rule_names()) : "NODE=CPU", entry);
+    }
     Pin pin{std::string(trimmed(entry.substr(0, equals))),
             static_cast<unsigned>(parse_count(entry.substr(equals + 1), 0, max_cpus - 1))};
     if (!seen.insert(pin.node).second) {
@@ -63,6 +89,7 @@ Settings read_settings(const RunOptions& options) {
   if (!options.cluster.empty() && !options.dry_run) {
     throw std::invalid_argument("--cluster needs --dry-run; to run, use mpirun and --mpi");
   }
+  PlanFile file = read_plan_file(options.plan);
   return {.cpus = list("--cpus", options.cpus, parse_cpu_list),
           .pins = list("--pin", options.pin, parse_pins),
           .pin_rule = parse_pin_rule(options.pin),
@@ -70,11 +97,12 @@ Settings read_settings(const RunOptions& options) {
           .width = count("--width", options.width, max_width),
           .processes = count("--processes", options.processes, max_processes),
           .cluster = list("--cluster", options.cluster, parse_cluster),
+          .topology = topology_of(options, file),
           .dry_run = options.dry_run,
           .profile = options.profile,
           .measurements = options.learn.empty() ? std::nullopt
                                                 : std::optional(read_measurements(options.learn)),
-          .file = read_plan_file(options.plan),
+          .file = std::move(file),
           .rank_timeout = std::optional<std::chrono::seconds>(
               count("--rank-timeout", options.rank_timeout, max_rank_timeout)),
           .stop = options.stop};

@@ -22,7 +22,21 @@ struct Pin {
 };
 
 /// The words that `--pin` takes in place of a list.
-enum class PinRule : std::uint8_t { nearest, farthest };
+enum class PinRule : std::uint8_t {
+  same_core,
+  same_cache,
+  other_cache,
+  other_package,
+  nearest,
+  farthest
+};
+
+/// In the order of the enumeration.
+std::vector<std::string> pin_rule_names();
+std::string name_of(PinRule rule);
+
+/// Whether the rule goes by the topology, and not by a measurement.
+inline bool is_relation(PinRule rule) { return rule < PinRule::nearest; }
 
 /// An empty member leaves the choice to the plan file, and then to the planner.
 struct Settings {
@@ -33,6 +47,7 @@ struct Settings {
   std::optional<std::size_t> width{};
   std::optional<std::size_t> processes{};
   std::vector<std::size_t> cluster{};  ///< the number of CPUs of each host of a dry run
+  std::optional<Topology> topology{};  ///< of a dry run for another machine
   bool dry_run = false;
   std::string profile{};
   std::optional<Measurements> measurements{};  ///< of `--learn`

@@ -11,7 +11,7 @@ namespace weir {
 /// One member for each of the flags that `weir` takes wherever a graph runs.
 struct RunOptions {
   std::string cpus{};                      ///< `--cpus`: OS CPU numbers, as in "0-3,8"
-  std::string pin{};                       ///< `--pin`: as in "u=0,v=1"; "nearest"; "farthest"
+  std::string pin{};                       ///< `--pin`: as in "u=0,v=1" or "same-cache"
   std::optional<std::size_t> buffer{};     ///< `--buffer`: the slots of every data ring
   std::optional<std::size_t> width{};      ///< `--width`: the replicas of every parallel region
   std::string plan{};                      ///< `--plan`: a plan file; the other members override it
@@ -23,6 +23,8 @@ struct RunOptions {
   std::string learn{};                     ///< `--learn`: a `.json` profile to plan from
   /// `--rank-timeout`: the seconds for which a rank may be silent before the job ends.
   std::optional<std::size_t> rank_timeout{};
+  /// `--topology`: the machine of a dry run, as a file of hwloc's XML or a synthetic description.
+  std::string topology{};
   /// Has no flag. Once a stop is requested, the run ends in order as after Ctrl-C.
   std::stop_token stop{};
 };
