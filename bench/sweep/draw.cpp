@@ -1,8 +1,8 @@
 #include "bench/sweep/draw.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <spawn.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,7 +20,6 @@
 namespace weir::bench {
 namespace {
 
-using detail::Descriptor;
 using detail::throw_system_error;
 
 std::string package_path() {
@@ -56,34 +55,27 @@ std::vector<std::string> interpreters() {
   return found;
 }
 
-struct Exit {
-  int status = -1;  // also if it never started, or was killed
-  std::string messages;
-};
+std::vector<char*> argv_of(std::vector<std::string>& words) {
+  std::vector<char*> argv(words.size() + 1);
+  std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
+  return argv;
+}
 
-Exit run_program(std::vector<std::string> words) {
-  const Descriptor messages(memfd_create("messages", MFD_CLOEXEC));
-  if (!messages) throw_system_error(errno, "cannot start " + words.front());
-  std::vector<char*> arguments(words.size() + 1);
-  std::transform(words.begin(), words.end(), arguments.begin(),
-                 [](std::string& word) { return word.data(); });
-
+bool can_draw(const std::string& python, const std::string& package) {
+  std::vector<std::string> words{python, "-B", package, "check"};
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, messages.get(), STDERR_FILENO);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
   pid_t child = 0;
   const int error =
-      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+      posix_spawnp(&child, python.c_str(), &actions, nullptr, argv_of(words).data(), environ);
   posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) return {};
+  if (error != 0) return false;
 
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
-  Exit exit{WIFEXITED(status) ? WEXITSTATUS(status) : -1, std::string(1 << 16, '\0')};
-  const ssize_t length = pread(messages.get(), exit.messages.data(), exit.messages.size(), 0);
-  exit.messages.resize(std::max<ssize_t>(length, 0));
-  return exit;
+  return WIFEXITED(status) && WEXITSTATUS(status) == 0;
 }
 
 }  // namespace
@@ -91,10 +83,8 @@ Exit run_program(std::vector<std::string> words) {
 std::optional<std::string> run_plotter(const std::vector<std::string>& arguments) {
   const std::string package = package_path();
   const std::vector<std::string> pythons = interpreters();
-  // Asked apart from drawing, since results that come through a pipe can be read only once.
-  const auto python = std::find_if(pythons.begin(), pythons.end(), [&](const std::string& each) {
-    return run_program({each, "-B", package, "check"}).status == 0;
-  });
+  const auto python = std::ranges::find_if(
+      pythons, [&](const std::string& each) { return can_draw(each, package); });
   if (python == pythons.end()) {
     std::string tried;
     for (const std::string& each : pythons) tried += (tried.empty() ? "" : ", ") + each;
@@ -104,21 +94,13 @@ std::optional<std::string> run_plotter(const std::vector<std::string>& arguments
         tried.empty() ? "PATH" : tried);
   }
 
-  std::fflush(stdout);
+  if (std::fflush(stdout) != 0 && errno != EPIPE) {
+    throw_system_error(errno, "cannot write to standard output");
+  }
   std::vector<std::string> words{*python, "-B", "-Xutf8", package};
   words.insert(words.end(), arguments.begin(), arguments.end());
-  const Exit exit = run_program(words);
-  std::string cause = *python + " was stopped while it drew";
-  std::istringstream lines(exit.messages);
-  for (std::string line; std::getline(lines, line);) {
-    if (exit.status == 0 || line.starts_with("weir: ")) {
-      fmt::print(stderr, "{}\n", line);
-    } else if (exit.status > 0) {
-      cause = line;
-    }
-  }
-  if (exit.status != 0) throw std::runtime_error(cause);
-  return std::nullopt;
+  execvp(python->c_str(), argv_of(words).data());
+  throw_system_error(errno, "cannot start " + *python);
 }
 
 }  // namespace weir::bench

@@ -7,9 +7,9 @@
 
 namespace weir::bench {
 
-/// Runs one action of scripts/plot, such as {"report", RESULTS, FOLDER}, and passes on its notes.
-/// Returns why not, and what to install, if no Python here can draw. Any other failure, such as
-/// damaged results, throws std::runtime_error.
+/// Replaces this process by one action of scripts/plot, such as {"report", RESULTS, FOLDER}, so
+/// that the action gets the signals and gives the exit status. Returns only if no Python here can
+/// draw, and then says what to install.
 [[nodiscard]] std::optional<std::string> run_plotter(const std::vector<std::string>& arguments);
 
 /// The value of a `--picture` flag. Throws std::invalid_argument for a format that is not drawn.

@@ -1,6 +1,7 @@
 // What `weir plot` and `weir compare` do, and their flags.
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,6 +20,7 @@ struct PlotOptions {
   std::vector<std::string> results;
   std::string folder;  ///< by default that of the first results
   Look look;
+  std::vector<std::string> chosen;  ///< the plotter's flags for one figure in place of the report
 };
 
 struct CompareOptions {
@@ -29,6 +31,9 @@ struct CompareOptions {
   bool titles = true;
   std::optional<double> drift;
   std::optional<double> tolerance;  ///< of a slowdown; without it, none is a failure
+  bool builds = false;              ///< whether `a` and `b` are programs
+  std::optional<std::size_t> rounds;
+  std::vector<std::string> sweep_words;  ///< the flags for both programs, as they were typed
 };
 
 /// The flags store into `options` or `look`, which must outlive them.

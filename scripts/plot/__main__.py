@@ -1,11 +1,10 @@
 """Draws weir's saved measurements. `weir plot` and `weir compare` run this too."""
 
 import argparse
+import signal
 import sys
 
-# Tells the caller to try another interpreter.
-UNFIT_INTERPRETER = 3
-INTERRUPTED = 130
+FAILED, BAD_USAGE = 1, 2
 
 
 def parser_of_actions() -> argparse.ArgumentParser:
@@ -23,15 +22,25 @@ def parser_of_actions() -> argparse.ArgumentParser:
         return action
 
     report = add("report", "the figures and report of sweeps", commands.report)
-    report.add_argument("paths", nargs="+")
-    report.add_argument("folder")
-    report.add_argument("--format", dest="formats", action="append", choices=canvas.FORMATS)
+    figure = add("figure", "one column of sweeps against another", commands.figure)
+    for flag in ("--x", "--y", "--series"):
+        figure.add_argument(flag)
+    figure.add_argument("--where", action="append")
+    figure.add_argument("--size", type=lambda text: tuple(map(float, text.split("x"))))
+    for action in (report, figure):
+        action.add_argument("paths", nargs="+")
+        action.add_argument("folder")
+        action.add_argument("--format", dest="formats", action="append", choices=canvas.FORMATS)
     compare = add("compare", "two sweeps, B over A", commands.compare, "a", "b")
-    compare.add_argument("--json", dest="as_json", action="store_true")
-    compare.add_argument("--picture")
     compare.add_argument("--drift", type=float)
-    compare.add_argument("--tolerance", type=float)
-    for action in (report, compare):
+    builds = add("builds", "two weir programs in turns, B over A", commands.builds, "a", "b")
+    builds.add_argument("--sweep", action="append", help="one word of the flags for both")
+    builds.add_argument("--rounds", type=int)
+    for action in (compare, builds):
+        action.add_argument("--json", dest="as_json", action="store_true")
+        action.add_argument("--picture")
+        action.add_argument("--tolerance", type=float)
+    for action in (report, figure, compare, builds):
         action.add_argument("--no-titles", dest="titles", action="store_false")
     add("chart", "a benchmark suite's rates", commands.chart, "path", "picture")
     add("costs", "the same as nanoseconds for each unit of work", commands.chart,
@@ -45,18 +54,23 @@ def parser_of_actions() -> argparse.ArgumentParser:
 
 def main() -> int:
     if sys.version_info < (3, 9):
-        print("drawing needs Python 3.9 or later", file=sys.stderr)
-        return UNFIT_INTERPRETER
-    from weir_plot.text import Failure, MissingLibrary, printable
+        print("weir: drawing needs Python 3.9 or later", file=sys.stderr)
+        return FAILED
+    from weir_plot.text import BadUsage, Failure, printable
 
+    # As Ctrl-C does, these end a program whose turn it is, and leave no half-written file.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
     try:
         arguments = vars(parser_of_actions().parse_args())
         arguments.pop("run")(**arguments)
     except KeyboardInterrupt:
-        return INTERRUPTED
+        print("weir: interrupted", file=sys.stderr)
+        return FAILED
     except Failure as failure:
-        print(printable(str(failure)), file=sys.stderr)
-        return UNFIT_INTERPRETER if isinstance(failure, MissingLibrary) else 1
+        print(printable(f"weir: {failure}"), file=sys.stderr)
+        return BAD_USAGE if isinstance(failure, BadUsage) else FAILED
     return 0
 
 

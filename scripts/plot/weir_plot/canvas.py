@@ -10,7 +10,7 @@ import warnings
 from typing import Any, NamedTuple
 
 from . import files
-from .text import Failure, MissingLibrary
+from .text import Failure
 
 FORMATS = ("svg", "png", "pdf")
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -41,11 +41,18 @@ class Picture(NamedTuple):
     caption: list[str]  # paragraphs
 
     def add_titles(self) -> None:
-        width = self.figure.get_figwidth()
-        self.figure.suptitle(textwrap.fill(self.title, int(9 * width)), fontweight="bold")
+        scale = type_scale(self.figure)
+        width = self.figure.get_figwidth() / scale
+        self.figure.suptitle(textwrap.fill(self.title, int(9 * width)), fontweight="bold",
+                             fontsize=12 * scale)
         self.figure.supxlabel("\n".join(textwrap.fill(text, int(14 * width))
                                         for text in self.caption if text),
-                              fontsize=8.5, color=FAINT)
+                              fontsize=8.5 * scale, color=FAINT)
+
+
+def type_scale(figure: Any) -> float:
+    """A figure as narrow as a paper's column has smaller type."""
+    return 0.75 if figure.get_figwidth() < 5 else 1
 
 
 def load() -> None:
@@ -56,7 +63,7 @@ def load() -> None:
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(STYLE)
     except (ImportError, KeyError):
-        raise MissingLibrary(f"{sys.executable} has no matplotlib 3.6 or later") from None
+        raise Failure(f"{sys.executable} has no matplotlib 3.6 or later") from None
 
 
 def new_figure(width: float, height: float) -> Any:

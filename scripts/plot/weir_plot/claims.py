@@ -4,13 +4,12 @@ import math
 import statistics
 from typing import NamedTuple, Optional
 
-from . import intervals
+from . import intervals, rerun
 from .cuts import ZEROS, Cut, Pair
 from .intervals import Estimate
-from .rows import MODE_NAMES
+from .rows import FEWEST_KEPT, MODE_NAMES
 
 LEAST_CORRELATION = 0.9
-# `weir reproduce` goes on measuring while an interval holds 1 or one of these.
 LEAST_LEAD, MOST_LEAD = 1.10, 1.20
 
 PROPORTION = "Filtering improves throughput in proportion to the share of zeros"
@@ -36,17 +35,7 @@ class Verdict(NamedTuple):
     evidence: str
 
 
-def allowing_for_disturbance(verdict: Verdict, compared: list[Pair]) -> Verdict:
-    """An interval says nothing of the bias that a busy machine brings."""
-    rows = {row.point: row for pair in compared for row in pair}.values()
-    disturbed = sum(row.repeats_kept == 0 for row in rows)
-    if not disturbed:
-        return verdict
-    caveat = f" {disturbed} of these {len(rows)} rows had no undisturbed repeat"
-    if 2 * disturbed <= len(rows):
-        return verdict._replace(evidence=f"{verdict.evidence}{caveat}.")
-    return verdict._replace(outcome="Inconclusive",
-                            evidence=f"{verdict.evidence}{caveat}: measure on a quieter machine.")
+Finding = tuple[str, str]  # an outcome and its evidence
 
 
 def correlation(points: list[tuple[float, float]]) -> float:
@@ -76,10 +65,8 @@ def last_gain(gains: list[Pair]) -> Estimate:
     return last._replace(error=math.sqrt(unexplained / (len(logs) - 2)), freedom=len(logs) - 2)
 
 
-def judge_proportion(cut: Cut, engine: str, distance: str) -> Optional[Verdict]:
-    lines = {mode: cut.pairs(engine, mode, "nofilter", distance) for mode in ("tagging", "credit")}
-    if any(len(line) < 3 for line in lines.values()):
-        return None
+def proportion_in(tagging: list[Pair], credit: list[Pair]) -> Finding:
+    lines = {"tagging": tagging, "credit": credit}
     gains = [last_gain(line) for line in lines.values()]
     correlations = [proportionality(line) for line in lines.values()]
     if all(gain.low > 1 for gain in gains):
@@ -96,14 +83,10 @@ def judge_proportion(cut: Cut, engine: str, distance: str) -> Optional[Verdict]:
         f"{line[0].row.zeros:.0%} zeros to {gain} at {line[-1].row.zeros:.0%}, "
         f"with a correlation of {fit:.2f}."
         for (mode, line), gain, fit in zip(lines.items(), gains, correlations))
-    verdict = Verdict(PROPORTION, cut.where(engine, distance), outcome, evidence)
-    return allowing_for_disturbance(verdict, lines["tagging"] + lines["credit"])
+    return outcome, evidence
 
 
-def judge_lead(cut: Cut, engine: str, distance: str) -> Optional[Verdict]:
-    pairs = cut.pairs(engine, "credit", "tagging", distance)
-    if not pairs:
-        return None
+def lead_in(pairs: list[Pair]) -> Finding:
     lead = intervals.overall([pair.ratio for pair in pairs])
     ratios = [pair.ratio.value for pair in pairs]
     ahead = sum(ratio > 1 for ratio in ratios)
@@ -119,14 +102,39 @@ def judge_lead(cut: Cut, engine: str, distance: str) -> Optional[Verdict]:
     else:
         evidence += (f", and is ahead at {ahead} of {len(pairs)} shares of zeros, from "
                      f"{min(ratios):.2f}x to {max(ratios):.2f}x.")
-    verdict = Verdict(LEAD, cut.where(engine, distance), outcome, evidence)
-    return allowing_for_disturbance(verdict, pairs)
+    return outcome, evidence
+
+
+def verdict_on(claim: str, cut: Cut, engine: str, distance: str) -> Optional[Verdict]:
+    """From the pairs with enough undisturbed repeats alone, since an interval says nothing of the
+    bias that a busy machine brings. They must be most of each line, and the first claim needs the
+    most zeros among them."""
+    rivals = ([("tagging", "nofilter"), ("credit", "nofilter")] if claim == PROPORTION
+              else [("credit", "tagging")])
+    fewest = 3 if claim == PROPORTION else 1
+    lines = [cut.pairs(engine, mode, base, distance) for mode, base in rivals]
+    if any(len(line) < fewest for line in lines):
+        return None
+    trusted = [[pair for pair in line if pair.is_trusted] for line in lines]
+    rows = list({row.point: row for line in lines for pair in line for row in pair}.values())
+    weak = sum(not row.is_trusted for row in rows)
+    shortage = (f"{weak} of these {len(rows)} rows have fewer than {FEWEST_KEPT} undisturbed "
+                "repeats")
+    if any(len(kept) < max(fewest, len(line) // 2 + 1)
+           or (claim == PROPORTION and not line[-1].is_trusted)
+           for kept, line in zip(trusted, lines)):
+        outcome, evidence = "Inconclusive", f"{shortage}."
+    else:
+        outcome, evidence = proportion_in(*trusted) if claim == PROPORTION else lead_in(*trusted)
+        evidence += f" {shortage}, and are left out." * bool(weak)
+    if outcome == "Inconclusive":
+        evidence += " " + rerun.advice(rows)
+    return Verdict(claim, cut.where(engine, distance), outcome, evidence)
 
 
 def judge(cut: Cut) -> list[Verdict]:
     """Only the verdicts that the cut supports. The claims are about zeros."""
     if cut.axis != ZEROS:
         return []
-    verdicts = (rule(cut, *panel) for rule in (judge_proportion, judge_lead)
-                for panel in cut.panels())
+    verdicts = (verdict_on(claim, cut, *panel) for claim in RULES for panel in cut.panels())
     return [verdict for verdict in verdicts if verdict]

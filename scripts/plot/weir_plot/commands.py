@@ -5,14 +5,15 @@ import pathlib
 import sys
 from typing import Callable, Iterator, Optional, Sequence, TypeVar
 
-from . import (canvas, claims, compare_forms, files, intervals, peers, reasons, results, suite,
-               topology)
-from .compare import compare_runs
+from . import (canvas, choice, chosen_figure, claims, compare_forms, files, gate, intervals, peers,
+               reasons, results, suite, topology)
+from .builds import compare_builds
+from .compare import Comparison, compare_runs
 from .cuts import BUFFER
 from .report import Gallery, page, warnings
 from .setups import setups_of
 from .study import Study, overview, studies_of
-from .text import Failure, MissingLibrary, printable
+from .text import Failure, printable
 
 Parsed = TypeVar("Parsed")
 
@@ -26,6 +27,10 @@ def load(path: str, parse: Callable[[str], Parsed]) -> Parsed:
         return parse(files.read_text(path))
     except Failure as failure:
         raise Failure(f"{name_of(path)}: {failure}") from None
+    except RecursionError:
+        raise Failure(f"{name_of(path)}: is nested too deeply") from None
+    except MemoryError:
+        raise Failure(f"{name_of(path)}: does not fit in memory") from None
 
 
 def load_results(path: str) -> results.Results:
@@ -41,7 +46,7 @@ def print_notes(notes: list[str]) -> None:
 def check() -> None:
     canvas.load()
     if not importlib.util.find_spec("scipy"):
-        raise MissingLibrary(f"{sys.executable} has no SciPy")
+        raise Failure(f"{sys.executable} has no SciPy")
 
 
 def findings(study: Study) -> Iterator[str]:
@@ -88,29 +93,50 @@ def report(paths: Sequence[str], folder: str, formats: Sequence[str] = (),
     files.print_lines([*lines, f"Report: {pathlib.Path(folder, 'report.html')}"])
 
 
-def compare(a: str, b: str, as_json: bool = False, picture: Optional[str] = None,
-            titles: bool = True, drift: float = intervals.DEFAULT_DRIFT,
-            tolerance: Optional[float] = None) -> None:
-    """Fails, after all is shown, if a point is surely slower by more than `tolerance`."""
-    first, second = load_results(a), load_results(b)
-    comparison = compare_runs(first.rows, second.rows, drift)
+def figure(paths: Sequence[str], folder: str, formats: Sequence[str] = ("svg",),
+           titles: bool = True, x: Optional[str] = None, y: str = "values_per_second",
+           series: Optional[str] = None, where: Sequence[str] = (),
+           size: tuple[float, float] = chosen_figure.DEFAULT_SIZE) -> None:
+    saved = [load_results(path) for path in paths]
+    chosen = choice.choose([each.rows for each in saved], x, y, series, where)
+    picture = chosen_figure.picture(chosen, size)
+    if titles:
+        picture.add_titles()
+    contents = {pathlib.Path(folder, f"{chosen_figure.file_name(chosen)}.{kind}"):
+                canvas.render(picture.figure, kind) for kind in formats}
+    files.replace_files(contents)
+    print_notes([note for each in saved for note in each.notes] + chosen.notes)
+    files.print_lines([f"Figure: {path}" for path in contents])
+
+
+def show(comparison: Comparison, as_json: bool, picture: Optional[str], titles: bool,
+         tolerance: Optional[float]) -> None:
+    """Fails, after all is shown, unless a slowdown of more than `tolerance` is ruled out."""
+    print_notes(comparison.notes)
+    files.print_lines(compare_forms.as_json(comparison).splitlines() if as_json
+                      else compare_forms.as_table(comparison))
     if picture:
         drawn = compare_forms.as_picture(comparison)
         if titles:
             drawn.add_titles()
         canvas.save(drawn.figure, picture)
-    print_notes(first.notes + second.notes + comparison.notes)
-    files.print_lines(compare_forms.as_json(comparison).splitlines() if as_json
-                      else compare_forms.as_table(comparison))
-    if tolerance is None:
-        return
-    changes = comparison.changes
-    slower = sum(each.verdict == "slower" and each.high < 1 - tolerance for each in changes)
-    if slower:
-        raise Failure(f"{slower} of {len(changes)} points are slower in {name_of(b)} by more than "
-                      f"{100 * tolerance:g}%")
-    if 2 * sum(bool(each.doubt) for each in changes) > len(changes):
-        raise Failure("most points could not have shown a slowdown: measure again")
+    if tolerance is not None and (objection := gate.objection(comparison, tolerance)):
+        raise Failure(objection)
+
+
+def compare(a: str, b: str, as_json: bool = False, picture: Optional[str] = None,
+            titles: bool = True, drift: float = intervals.DEFAULT_DRIFT,
+            tolerance: Optional[float] = None) -> None:
+    first, second = load_results(a), load_results(b)
+    comparison = compare_runs(first.rows, second.rows, drift)
+    print_notes(first.notes + second.notes)
+    show(comparison, as_json, picture, titles, tolerance)
+
+
+def builds(a: str, b: str, sweep: Sequence[str] = (), rounds: Optional[int] = None,
+           as_json: bool = False, picture: Optional[str] = None, titles: bool = True,
+           tolerance: Optional[float] = None) -> None:
+    show(compare_builds(a, b, sweep, rounds, tolerance), as_json, picture, titles, tolerance)
 
 
 def chart(path: str, picture: str, as_costs: bool = False) -> None:
@@ -118,7 +144,10 @@ def chart(path: str, picture: str, as_costs: bool = False) -> None:
 
 
 def draw_overview(folder: str, picture: str) -> None:
-    suites = [load(str(pathlib.Path(folder, name)), suite.parse) for name in peers.FILES]
+    paths = [pathlib.Path(folder, name) for name in peers.FILES]
+    suites = [load(str(path), suite.parse) for path in filter(pathlib.Path.exists, paths)]
+    if not suites:
+        raise Failure(f"{folder}: has none of {', '.join(peers.FILES)}")
     canvas.save(peers.chart(suites), picture)
 
 

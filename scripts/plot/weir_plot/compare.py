@@ -1,44 +1,56 @@
 """Two separate runs, point by point: B over A."""
 
 import collections
+import math
 import os
 import statistics
 from typing import NamedTuple, Optional
 
 from . import intervals
-from .rows import Row
+from .columns import cell, users_columns
+from .rows import Row, without_idle_thresholds
 from .setups import Setup
 from .text import Failure, shortened
 
-AXES = ("engine", "mode", "zeros", "buffer", "threshold", "dataset_size", "clustering")
+AXES = ("engine", "mode", "zeros", "buffer", "threshold", "dataset_size", "clustering", "work_ns")
+Key = tuple[object, ...]
+
+
+class Ratio(NamedTuple):
+    """B's rate over A's."""
+
+    estimate: intervals.Estimate
+    closer: float = 1  # how much shorter the round trip was in B; a rate can change by as much
+    doubt: str = ""  # why it cannot show that B is not slower, if it cannot
+    is_void: bool = False  # whether that doubt also undoes what it does show
+
+    @property
+    def value(self) -> float:
+        return self.estimate.value
+
+    @property
+    def has_interval(self) -> bool:
+        return self.estimate.error is not None
+
+    @property
+    def low(self) -> float:
+        return self.estimate.low / max(self.closer, 1)
+
+    @property
+    def high(self) -> float:
+        return self.estimate.high / min(self.closer, 1)
+
+    @property
+    def verdict(self) -> str:
+        if self.is_void or self.low <= 1 <= self.high:
+            return "unclear"
+        return "faster" if self.value > 1 else "slower"
 
 
 class Change(NamedTuple):
     a: Row
     b: Row
-    ratio: intervals.Estimate
-    doubt: str  # why the ratio says nothing of the programs, if it does not
-
-    @property
-    def closer(self) -> float:
-        """How much shorter the same CPUs' round trip was in B. A rate can change by as much."""
-        if share_cpus(self.a, self.b) and self.a.round_trip_ns and self.b.round_trip_ns:
-            return self.a.round_trip_ns / self.b.round_trip_ns
-        return 1
-
-    @property
-    def low(self) -> float:
-        return self.ratio.low / max(self.closer, 1)
-
-    @property
-    def high(self) -> float:
-        return self.ratio.high / min(self.closer, 1)
-
-    @property
-    def verdict(self) -> str:
-        if self.doubt or self.low <= 1 <= self.high:
-            return "unclear"
-        return "faster" if self.ratio.value > 1 else "slower"
+    ratio: Ratio
 
     @property
     def distance(self) -> str:
@@ -47,23 +59,37 @@ class Change(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    a: Setup
-    b: Setup
     changes: list[Change]
-    drift: float
+    overall: Ratio
     notes: list[str]
+    lost: int  # the points of A that B lacks
+    drift: float = 0
+    rounds: Optional[int] = None  # if two programs took turns
+
+    def sides(self) -> dict[str, Setup]:
+        return {"a": Setup([each.a for each in self.changes]),
+                "b": Setup([each.b for each in self.changes])}
 
 
-def keyed(rows: list[Row], by_placement: bool) -> dict[tuple[object, ...], Row]:
-    keys = {(*row.point, os.path.basename(row.input),
-             (row.pin or row.placement) * by_placement): row for row in rows}
-    if len(keys) < len(rows):
-        raise Failure(f"{rows[0].source}: has the same point from several machines or builds: "
-                      "put each in a file of its own, or draw them all with weir plot")
+def keyed(rows: list[Row], by_placement: bool) -> dict[Key, Row]:
+    """A point that a file has twice is matched with the other file's second."""
+    keys: dict[Key, Row] = {}
+    seen: collections.Counter[Key] = collections.Counter()
+    for row in without_idle_thresholds(rows):
+        point = (row if row.has_threshold else row.at_threshold(None, None)).point
+        key = (*point, os.path.basename(row.input), (row.pin or row.placement) * by_placement)
+        first = keys.get((*key, 0))
+        if first and (first.facts != row.facts or any(
+                cell(first, name) != cell(row, name) for name in users_columns((first, row)))):
+            raise Failure(f"{row.source}: has the same point from several machines or builds, or "
+                          "with other cells in your own columns: put each in a file of its own, "
+                          "or draw them all with weir plot")
+        keys[(*key, seen[key])] = row
+        seen[key] += 1
     return keys
 
 
-def difference(a: dict[tuple[object, ...], Row], b: dict[tuple[object, ...], Row]) -> str:
+def difference(a: dict[Key, Row], b: dict[Key, Row]) -> str:
     """Why no point is in both."""
     def listed(values: set[object]) -> str:
         words = [f"{value:g}" if isinstance(value, float) else str(value or "none")
@@ -71,11 +97,26 @@ def difference(a: dict[tuple[object, ...], Row], b: dict[tuple[object, ...], Row
         return shortened(", ".join(sorted(words, key=lambda word: (len(word), word))))
 
     axes = [(name, {key[index] for key in a}, {key[index] for key in b})
-            for index, name in enumerate((*AXES, "input", "placement"))]
+            for index, name in enumerate((*AXES, "the offered load", "input", "placement"))]
     apart = [axis for axis in axes if axis[1].isdisjoint(axis[2])]
     return "; ".join(f"{name} is {listed(in_a)} in the first and {listed(in_b)} in the second"
                      for name, in_a, in_b in apart or axes if in_a != in_b
                      ) or "they combine the same values in different ways"
+
+
+def matched(a: list[Row], b: list[Row]) -> tuple[dict[Key, tuple[Row, Row]], list[str], int]:
+    """The points that both have, notes on the others, and how many of A's are not in B.
+
+    Two runs of one placement each may differ in it: it may be what is compared."""
+    placements = [{row.pin or row.placement for row in rows} for rows in (a, b)]
+    in_a, in_b = (keyed(rows, max(map(len, placements)) > 1) for rows in (a, b))
+    common = {key: (row, in_b[key]) for key, row in in_a.items() if key in in_b}
+    if not common:
+        raise Failure(f"{a[0].source} and {b[0].source} have no point in common: "
+                      + difference(in_a, in_b))
+    notes = [f"{len(keys) - len(common)} of the {len(keys)} points of {rows[0].source} are not in "
+             "the other run" for rows, keys in ((a, in_a), (b, in_b)) if len(keys) > len(common)]
+    return common, notes, len(in_a) - len(common)
 
 
 def readings(a: Row, b: Row) -> list[tuple[Row, Row]]:
@@ -101,44 +142,40 @@ def share_cpus(a: Row, b: Row) -> bool:
     return len({(row.placement, dict(row.facts).get("machine.processor")) for row in (a, b)}) == 1
 
 
-def was_busy(rows: list[Row]) -> bool:
-    """Whether most points of a run had no undisturbed repeat."""
-    return 2 * sum(row.repeats_kept == 0 for row in rows) > len(rows)
+def judged(a: Row, b: Row, estimate: intervals.Estimate) -> Ratio:
+    """Disturbance only ever lowers a rate. So it may feign a change on one side, and in A it may
+    also hide a slowdown."""
+    same_cpus = share_cpus(a, b)
+    closer = (a.round_trip_ns / b.round_trip_ns
+              if same_cpus and a.round_trip_ns and b.round_trip_ns else 1)
+    if estimate.error is None:
+        return Ratio(estimate, closer, "they have too few repeats", True)
+    if same_cpus and a.distance != b.distance:
+        return Ratio(estimate, closer, "the same CPUs were at another distance in each run", True)
+    if (a if estimate.value > 1 else b).repeats_kept == 0:
+        return Ratio(estimate, closer, "every repeat of the slower run was disturbed", True)
+    return Ratio(estimate, closer, "every repeat of A was disturbed" * (a.repeats_kept == 0))
 
 
-def doubt_about(a: Row, b: Row, ratio: intervals.Estimate, busy: tuple[bool, bool]) -> str:
-    if ratio.error is None:
-        return "they have too few repeats"
-    if share_cpus(a, b) and a.distance != b.distance:
-        return "the same CPUs were at another distance in each run"
-    if busy == (ratio.value > 1, ratio.value < 1) and any(busy):
-        return "the machine was busy during the slower run alone"
-    return ""
+def overall_of(ratios: list[Ratio]) -> Ratio:
+    """The geometric mean of those that say something. Drift does not average out."""
+    sound = [each for each in ratios if not each.is_void]
+    counted = sound or ratios
+    mean = intervals.weighted_sum([(1 / len(counted), each.estimate) for each in counted])
+    closer = math.exp(statistics.fmean(math.log(each.closer) for each in counted))
+    return Ratio(mean if sound else mean._replace(error=None), closer)
 
 
 def compare_runs(a: list[Row], b: list[Row], drift: float) -> Comparison:
-    """Two files of one placement each may differ in it: it may be what is compared."""
-    placements = [{row.pin or row.placement for row in rows} for rows in (a, b)]
-    in_a, in_b = (keyed(rows, max(map(len, placements)) > 1) for rows in (a, b))
-    common = [key for key in in_a if key in in_b]
-    if not common:
-        raise Failure(f"{a[0].source} and {b[0].source} have no point in common: "
-                      + difference(in_a, in_b))
-
-    noise_a, noise_b, busy = usual_noise(a), usual_noise(b), (was_busy(a), was_busy(b))
+    common, notes, lost = matched(a, b)
+    noise_a, noise_b = usual_noise(a), usual_noise(b)
     changes = []
-    for key in common:
-        for at_a, at_b in readings(in_a[key], in_b[key]):
-            ratio = intervals.unpaired(intervals.median_rate(at_b, noise_b),
-                                       intervals.median_rate(at_a, noise_a), drift)
-            changes.append(Change(at_a, at_b, ratio, doubt_about(at_a, at_b, ratio, busy)))
-
-    notes = [f"{len(keys) - len(common)} of the {len(keys)} points of {rows[0].source} are not in "
-             "the other file" for rows, keys in ((a, in_a), (b, in_b)) if len(keys) > len(common)]
-    doubts = collections.Counter(change.doubt for change in changes if change.doubt)
+    for pair in common.values():
+        for at_a, at_b in readings(*pair):
+            estimate = intervals.unpaired(intervals.median_rate(at_b, noise_b),
+                                          intervals.median_rate(at_a, noise_a), drift)
+            changes.append(Change(at_a, at_b, judged(at_a, at_b, estimate)))
+    doubts = collections.Counter(each.ratio.doubt for each in changes if each.ratio.is_void)
     notes += [f"{count} of {len(changes)} points are unclear, since {cause}"
               for cause, count in doubts.items()]
-    if all(busy):
-        notes.append("the machine was busy during both runs, so a change may be in its load")
-    return Comparison(Setup([each.a for each in changes]), Setup([each.b for each in changes]),
-                      changes, drift, notes)
+    return Comparison(changes, overall_of([each.ratio for each in changes]), notes, lost, drift)

@@ -6,7 +6,9 @@ import functools
 from typing import Callable, NamedTuple
 
 from . import intervals
-from .rows import BASELINES, DEFAULT_THRESHOLD_SHARE, ENGINES, MODE_NAMES, Row
+from .rows import (BASELINES, DEFAULT_THRESHOLD_SHARE, ENGINES, MODE_NAMES, Row, in_order,
+                   without_idle_thresholds)
+from .text import shortened
 
 PAPER_BUFFER = 64
 PAPER_DATASET_SIZE = 1024
@@ -24,6 +26,9 @@ class Axis(NamedTuple):
     def of(self, row: Row) -> float:
         return float(getattr(row, self.member) or 0)
 
+    def matters_to(self, row: Row) -> bool:
+        return row.has_threshold or not self.member.startswith("threshold")
+
 
 ZEROS = Axis("zeros", "zeros", "zeros", "Zeros in the input (%)",
              lambda share: f"{100 * share:.3g}% zeros", 100)
@@ -38,12 +43,16 @@ DATASET_SIZE = Axis("dataset_size", "dataset_sizes", "dataset size", "Dataset si
                     "datasets of {:,.0f}".format, is_logarithmic=True)
 CLUSTERING = Axis("clustering", "clustering", "clustering", "Clustering of zeros",
                   "clustering {:g}".format)
+WORK = Axis("work_ns", "work", "work", "Extra work for each item (ns)", "{:g} ns of work".format)
+LOAD = Axis("given_rate", "latency", "offered load", "Offered load (million values a second)",
+            lambda rate: f"{rate / 1e6:g}M offered", 1e-6, is_logarithmic=True)
 
 
 def axes_of(rows: list[Row]) -> list[Axis]:
     """Thresholds that grow with the buffer are one threshold."""
-    shares = all(row.threshold_share is not None for row in rows)
-    return [ZEROS, BUFFER, THRESHOLD_SHARE if shares else THRESHOLD, DATASET_SIZE, CLUSTERING]
+    shares = all(row.threshold_share is not None for row in rows if row.has_threshold)
+    return [ZEROS, BUFFER, THRESHOLD_SHARE if shares else THRESHOLD, DATASET_SIZE, CLUSTERING, WORK,
+            LOAD]
 
 
 class Pair(NamedTuple):
@@ -55,6 +64,10 @@ class Pair(NamedTuple):
     @property
     def ratio(self) -> intervals.Estimate:
         return intervals.ratio(self.row, self.base)
+
+    @property
+    def is_trusted(self) -> bool:
+        return self.row.is_trusted and self.base.is_trusted
 
 
 @dataclasses.dataclass
@@ -76,10 +89,10 @@ class Cut:
         return sorted({axis.of(row) for row in self.rows})
 
     def engines(self) -> list[str]:
-        return [engine for engine in ENGINES if any(row.engine == engine for row in self.rows)]
+        return in_order((row.engine for row in self.rows), ENGINES)
 
     def modes(self) -> list[str]:
-        return [mode for mode in MODE_NAMES if any(row.mode == mode for row in self.rows)]
+        return in_order((row.mode for row in self.rows), MODE_NAMES)
 
     def without_sparse_baselines(self) -> "Cut":
         """A straight line through a few of the points would mislead beside the curves."""
@@ -91,7 +104,7 @@ class Cut:
 
     def ignores(self, row: Row) -> bool:
         """Whether an axis of the cut means nothing to the row."""
-        return not row.has_threshold and bool({THRESHOLD, THRESHOLD_SHARE} & set(self.axes))
+        return not all(axis.matters_to(row) for axis in self.axes)
 
     def varies(self) -> bool:
         """Whether some mode that heeds the axis was measured at two or more of its values."""
@@ -129,14 +142,37 @@ class Cut:
         return [pair for pair in pairs if pair.row.distance == pair.base.distance == distance]
 
     def where(self, engine: str, distance: str) -> str:
-        return f"{engine} engine" + f", {distance} cores" * (len(self.distances) > 1)
+        return f"{shortened(engine)} engine" + f", {distance} cores" * (len(self.distances) > 1)
 
     def setting(self) -> str:
         """What the cut holds fixed, in words, but for the defaults that go without saying."""
-        silent = {THRESHOLD_SHARE: DEFAULT_THRESHOLD_SHARE, DATASET_SIZE: 0, CLUSTERING: 0}
+        silent = {THRESHOLD_SHARE: DEFAULT_THRESHOLD_SHARE, DATASET_SIZE: 0, CLUSTERING: 0,
+                  WORK: 0}
         row = self.rows[0]
         return ", ".join(axis.phrase(axis.of(row)) for axis in self.held
-                         if axis.of(row) != silent.get(axis))
+                         if axis != LOAD and axis.of(row) != silent.get(axis))
+
+
+def grid_of(rows: list[Row]) -> list[Row]:
+    """A mode that ignores the threshold has one and the same row at each of the other modes'."""
+    def place(row: Row) -> tuple[object, ...]:
+        return row.at_threshold(None, None).point[2:]  # without the engine and the mode
+
+    thresholds = collections.defaultdict(set)
+    for row in rows:
+        if row.has_threshold:
+            thresholds[place(row)].add((row.threshold, row.threshold_share))
+    grid = []
+    for row in without_idle_thresholds(rows):
+        default = {(row.buffer // 4, DEFAULT_THRESHOLD_SHARE)}
+        grid += [row] if row.has_threshold else [
+            row.at_threshold(*each) for each in thresholds.get(place(row), default)]
+    return grid
+
+
+def throughput_axes(rows: list[Row]) -> list[Axis]:
+    """Throughput is timed at saturation, whatever load is offered afterwards."""
+    return [axis for axis in axes_of(rows) if axis != LOAD]
 
 
 def cut_along(rows: list[Row], *axes: Axis) -> Cut:
@@ -150,8 +186,8 @@ def cut_along(rows: list[Row], *axes: Axis) -> Cut:
         row = cut.rows[0]
         nearness = [-abs(axis.of(row) - paper) for axis, paper in (
             (BUFFER, PAPER_BUFFER), (DATASET_SIZE, PAPER_DATASET_SIZE), (CLUSTERING, 0),
-            (THRESHOLD, row.buffer // 4), (THRESHOLD_SHARE, DEFAULT_THRESHOLD_SHARE), (ZEROS, 1))
-            if axis in held]
+            (WORK, 0), (THRESHOLD, row.buffer // 4), (THRESHOLD_SHARE, DEFAULT_THRESHOLD_SHARE),
+            (ZEROS, 1)) if axis in held]
         return (len(set(map(cut.position, cut.rows))), *nearness)
 
     return max((Cut(axes, held, group) for group in groups.values()), key=merit)
@@ -159,5 +195,5 @@ def cut_along(rows: list[Row], *axes: Axis) -> Cut:
 
 def lines_through(rows: list[Row]) -> list[Cut]:
     """A cut for each axis that varies or, if none does, the one point."""
-    cuts = [cut_along(rows, axis) for axis in axes_of(rows)]
+    cuts = [cut_along(rows, axis) for axis in throughput_axes(rows)]
     return [cut for cut in cuts if cut.varies()] or cuts[:1]

@@ -1,19 +1,20 @@
 """The figures that follow one axis of a sweep."""
 
-import math
 import statistics
 from typing import Any, Optional
 
 from . import canvas, panels, reasons
 from .canvas import Picture
 from .claims import LEAST_LEAD, MOST_LEAD
-from .cuts import ZEROS, Cut
-from .panels import LOOKS, xs_of
-from .rows import MODE_NAMES, Row
+from .cuts import ZEROS, Cut, Pair
+from .panels import LOOKS, draw_hollow, look_of, mark_doubtful, xs_of
+from .rows import Row, mode_name
 from .setups import Setup
+from .text import shortened
 
 RIVALS = {"tagging": "Filter_Tagging", "equalbytes": "tagging, equal bytes",
           "inband": "in-band tags"}
+INTERVALS = "Bars are 95% intervals; a point without one has too few repeats."
 QUARTILES = "Medians, with bars from quartile to quartile."
 
 
@@ -22,28 +23,17 @@ def spread_of(rows: list[Row]) -> list[list[float]]:
             [(row.high - row.values_per_second) / 1e6 for row in rows]]
 
 
-def draw_hollow(panel: Any, points: list[tuple[float, float]], look: dict[str, str]) -> None:
-    if points:
-        panel.plot(*zip(*points), linestyle="", markerfacecolor="white", zorder=3, **look)
-
-
-def mark_doubtful(panel: Any, cut: Cut, distance: str, line: list[Row], ys: list[float],
-                  look: Optional[dict[str, str]] = None) -> None:
-    draw_hollow(panel, [(x, y) for row, x, y in zip(line, xs_of(cut.axis, line), ys)
-                        if panels.is_doubtful(row, distance)], look or LOOKS[line[0].mode])
-
-
 def draw_rates(panel: Any, cut: Cut, engine: str, distance: str) -> None:
     for mode in cut.modes():
-        line = cut.line(engine, mode, distance)
-        rates = [row.values_per_second / 1e6 for row in line]
+        line, look = cut.line(engine, mode, distance), look_of(mode, cut.modes())
+        xs, rates = xs_of(cut.axis, line), [row.values_per_second / 1e6 for row in line]
         if line and cut.ignores(line[0]):
-            panel.axhline(statistics.median(rates), linestyle=":", color=LOOKS[mode]["color"],
-                          label=f"{MODE_NAMES[mode]} (no threshold)")
+            panel.axhline(statistics.median(rates), linestyle=":", color=look["color"],
+                          label=f"{mode_name(mode)} (no threshold)")
         elif line:
-            panel.errorbar(xs_of(cut.axis, line), rates, spread_of(line), label=MODE_NAMES[mode],
-                           capsize=3, markersize=5, **LOOKS[mode])
-            mark_doubtful(panel, cut, distance, line, rates)
+            panel.errorbar(xs, rates, spread_of(line), label=mode_name(mode), capsize=3,
+                           markersize=5, **look)
+            mark_doubtful(panel, distance, line, xs, rates, look)
 
 
 def ceiling(rows: list[Row]) -> float:
@@ -93,8 +83,8 @@ def one_point(cut: Cut) -> Picture:
     figure, grid = panels.engine_grid(cut, share_y=False)
     for panel, engine, distance in grid:
         rows = [row for mode in cut.modes() for row in cut.line(engine, mode, distance)]
-        colours = [LOOKS[row.mode]["color"] for row in rows]
-        panel.bar([MODE_NAMES[row.mode].replace(", ", ",\n") for row in rows],
+        colours = [look_of(row.mode, cut.modes())["color"] for row in rows]
+        panel.bar([mode_name(row.mode).replace(", ", ",\n") for row in rows],
                   [row.values_per_second / 1e6 for row in rows], 0.6, yerr=spread_of(rows),
                   capsize=3, edgecolor=colours,
                   color=["white" if panels.is_doubtful(row, distance) else colour
@@ -105,6 +95,45 @@ def one_point(cut: Cut) -> Picture:
     panels.label_rows(figure, panels.RATE_LABEL)
     return panels.picture(figure, f"Data throughput at {ZEROS.phrase(cut.rows[0].zeros)}", cut,
                           rates_key(cut) + panels.hollow_key(cut))
+
+
+def draw_ratios(panel: Any, cut: Cut, distance: str, pairs: list[Pair], label: str,
+                look: dict[str, str]) -> None:
+    xs, ratios = xs_of(cut.axis, (pair.row for pair in pairs)), [pair.ratio for pair in pairs]
+    bars = [[0 if each.error is None else each.value - each.low for each in ratios],
+            [0 if each.error is None else each.high - each.value for each in ratios]]
+    if pairs:
+        panel.errorbar(xs, [each.value for each in ratios], bars, label=label, capsize=3,
+                       markersize=5, **look)
+    draw_hollow(panel, [(x, ratio.value) for pair, x, ratio in zip(pairs, xs, ratios)
+                        if any(panels.is_doubtful(row, distance) for row in pair)], look)
+
+
+def gain(cut: Cut) -> Optional[Picture]:
+    """Each mode that filters, over the one that does not."""
+    modes = [mode for mode in cut.modes() if mode != "nofilter"]
+    lines = {(*place, mode): cut.pairs(place[0], mode, "nofilter", place[1])
+             for place in cut.panels() for mode in modes}
+    if all(len(pairs) < 2 for pairs in lines.values()):
+        return None
+    figure, grid = panels.engine_grid(cut, share_y=True)
+    zeros = cut.rows[0].zeros
+    bound = 1 / (1 - zeros) if 0 < zeros < 1 else 1
+    for panel, engine, distance in grid:
+        panel.axhline(1, color="black", linewidth=0.8)
+        if bound > 1:
+            panel.axhline(bound, color="black", linewidth=1, linestyle="--",
+                          label="1 / (1 - zeros)")
+        for mode in modes:
+            draw_ratios(panel, cut, distance, lines[engine, distance, mode], mode_name(mode),
+                        look_of(mode, cut.modes()))
+        panels.lay_out_x(panel, cut.axis, cut.rows)
+    values = [pair.ratio.value for pairs in lines.values() for pair in pairs]
+    figure.axes[0].set_ylim(0, 1.15 * max(*values, bound))
+    panels.label_rows(figure, "Rate over NoFilter's")
+    panels.add_legend(figure)
+    return panels.picture(figure, "The gain from filtering", cut,
+                          "Above 1, filtering pays. " + INTERVALS + panels.hollow_key(cut))
 
 
 def lead(cut: Cut) -> Optional[Picture]:
@@ -118,17 +147,7 @@ def lead(cut: Cut) -> Optional[Picture]:
         panel.axhspan(LEAST_LEAD, MOST_LEAD, color="#dbe9f6", zorder=0, label="The paper's claim")
         panel.axhline(1, color="black", linewidth=0.8)
         for rival, name in RIVALS.items():
-            pairs = lines[engine, distance, rival]
-            ratios = [pair.ratio for pair in pairs]
-            bars = [[0 if each.error is None else each.value - each.low for each in ratios],
-                    [0 if each.error is None else each.high - each.value for each in ratios]]
-            if pairs:
-                panel.errorbar(xs_of(cut.axis, (pair.row for pair in pairs)),
-                               [each.value for each in ratios], bars, label=f"Over {name}",
-                               capsize=3, markersize=5, **LOOKS[rival])
-            draw_hollow(panel, [(cut.axis.of(pair.row) * cut.axis.scale, ratio.value)
-                                for pair, ratio in zip(pairs, ratios)
-                                if any(panels.is_doubtful(row, distance) for row in pair)],
+            draw_ratios(panel, cut, distance, lines[engine, distance, rival], f"Over {name}",
                         LOOKS[rival])
         panels.lay_out_x(panel, cut.axis, cut.rows)
     # A wide interval may leave the panel, so that it does not flatten the others.
@@ -137,39 +156,7 @@ def lead(cut: Cut) -> Optional[Picture]:
     panels.label_rows(figure, "Rate of Filter_CM over the other's")
     panels.add_legend(figure)
     return panels.picture(figure, "The lead of control messages", cut,
-                          "Above 1, Filter_CM is faster. Bars are 95% intervals; a point without "
-                          "one has too few repeats." + panels.hollow_key(cut))
-
-
-def latency(cut: Cut) -> Optional[Picture]:
-    places = [(engine, distance) for engine, distance in cut.panels()
-              if any(row.details.latency_median_ns
-                     for mode in cut.modes() for row in cut.line(engine, mode, distance))]
-    if not places:
-        return None
-    loads = {"": "At saturation", "paced_": "At a paced load"}
-    figure = canvas.new_figure(max(panels.WIDTH, 3.2 * len(places)), 7)
-    grid = figure.subplots(len(loads), len(places), squeeze=False, sharey=True)
-    for row_of_panels, (prefix, load) in zip(grid, loads.items()):
-        for panel, (engine, distance) in zip(row_of_panels, places):
-            for mode in cut.modes():
-                line = [row for row in cut.line(engine, mode, distance) if not cut.ignores(row)]
-                xs = xs_of(cut.axis, line)
-                median, tail = ([(getattr(row.details, f"{prefix}latency_{part}_ns") or math.nan)
-                                 / 1e3 for row in line] for part in ("median", "p99"))
-                if line:
-                    panel.plot(xs, median, label=MODE_NAMES[mode], markersize=5, **LOOKS[mode])
-                    panel.plot(xs, tail, ":", markersize=2.5, **LOOKS[mode])
-                    mark_doubtful(panel, cut, distance, line, median)
-            panel.set_title(f"{load},\n{cut.where(engine, distance)}")
-            panels.lay_out_x(panel, cut.axis, cut.rows, 24 // max(len(places), 2))
-    for panel in figure.axes:
-        panels.use_log_y(panel)
-    panels.label_rows(figure, "Latency of a dataset (\u00b5s)")
-    panels.add_legend(figure)
-    return panels.picture(
-        figure, "Latency", cut, "Solid: median. Dotted: 99th percentile. A paced dataset counts "
-        "from when it was due, so one interrupt makes several late." + panels.hollow_key(cut))
+                          "Above 1, Filter_CM is faster. " + INTERVALS + panels.hollow_key(cut))
 
 
 def counts(cut: Cut) -> Optional[Picture]:
@@ -186,7 +173,7 @@ def counts(cut: Cut) -> Optional[Picture]:
                         if reasons.is_counted(row) and not cut.ignores(row)]
                 if line:
                     panel.plot(xs_of(cut.axis, line), [reasons.count(row, name) for row in line],
-                               label=MODE_NAMES[mode], markersize=4, **LOOKS[mode])
+                               label=mode_name(mode), markersize=4, **look_of(mode, cut.modes()))
             panel.set_ylim(bottom=0)
             panels.lay_out_x(panel, cut.axis, cut.rows, 5)
             panel.set_title(title * panel.get_subplotspec().is_first_row())
@@ -218,8 +205,8 @@ def across_setups(setups: list[tuple[Setup, Cut]]) -> Picture:
                         panel.errorbar(xs_of(axis, line), rates, spread_of(line), capsize=3,
                                        markersize=5, linestyle=style,
                                        label=label.replace("; ", "\n"), **look)
-                        mark_doubtful(panel, cut, distance, line, rates, look)
-            panel.set_title(f"{MODE_NAMES[mode]}, {engine} engine")
+                        mark_doubtful(panel, distance, line, xs_of(axis, line), rates, look)
+            panel.set_title(f"{mode_name(mode)}, {shortened(engine)} engine")
             panels.lay_out_x(panel, axis, whole.rows, 5)
         row_of_panels[0].set_ylim(bottom=0)
         row_of_panels[0].yaxis.set_major_formatter(canvas.plain_number)

@@ -7,7 +7,6 @@ import io
 import json
 import os
 import pathlib
-import re
 import shutil
 import zlib
 from typing import Any
@@ -15,8 +14,6 @@ from typing import Any
 from .text import Failure, excerpt, printable
 
 MOST_BYTES = 64 << 20
-MOST_NESTING = 16
-MOST_JSON_MARKS = 6_000_000
 STANDARD_INPUT, STANDARD_OUTPUT = 0, 1
 
 
@@ -31,47 +28,27 @@ def read_text(path: str) -> str:
         raise Failure(f"damaged gzip data: {error}") from None
     except OSError as error:
         raise Failure(f"cannot be read: {error.strerror}") from None
+    return text_of(data)
+
+
+def text_of(data: bytes) -> str:
+    """Bytes that are not UTF-8, as in a name that Windows saved, are kept as they are."""
     if len(data) > MOST_BYTES:
         raise Failure(f"is larger than the limit of {MOST_BYTES >> 20} MiB")
-    if data.startswith(b"PK\x03\x04"):
-        raise Failure("is a workbook or a zip archive: save it as CSV")
-    # There are more of them where files were joined, and all through Gnumeric's UTF-16.
-    return decoded(data).replace("\ufeff", "")
-
-
-def decoded(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        try:
-            return data.decode("utf-16")
-        except UnicodeDecodeError as error:
-            raise Failure(f"offset {error.start}: damaged UTF-16") from None
-    if b"\0" in data:
-        raise Failure(f"offset {data.index(0)}: a NUL byte, so this is not text")
+    marked = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")  # as spreadsheets on Windows save it
-
-
-def check_json_size(text: str) -> None:
-    """Refuses what would take the parser much stack, memory or time."""
-    if sum(text.count(mark) for mark in ',[]{}"\\') > MOST_JSON_MARKS:
-        raise Failure(f"has more than the limit of {MOST_JSON_MARKS} commas, brackets and quotes")
-    depth = 0
-    in_string = False
-    for token in re.finditer(r'\\.|["\[\]{}]', text):
-        if token[0] == '"':
-            in_string = not in_string
-        elif not in_string:
-            depth += (token[0] in "[{") - (token[0] in "]}")
-            if depth > MOST_NESTING:
-                line = text.count("\n", 0, token.start()) + 1
-                raise Failure(f"line {line}: nested deeper than the limit of {MOST_NESTING}")
+        text = data.decode("utf-16") if marked else data.decode("utf-8", "surrogateescape")
+    except UnicodeDecodeError as error:
+        raise Failure(f"offset {error.start}: damaged UTF-16") from None
+    if "\0" in text:
+        raise Failure("has a NUL byte, as a workbook does, or UTF-16 without its byte-order mark: "
+                      "save it as CSV in UTF-8")
+    # There are more marks where files were joined, and all through Gnumeric's UTF-16.
+    return text.replace("\ufeff", "")
 
 
 def parse_json(text: str, newest: int = 1) -> dict[str, Any]:
     """A JSON object of a version from 1 to `newest`."""
-    check_json_size(text)
     try:
         document = json.loads(text, parse_int=float)
     except json.JSONDecodeError as error:

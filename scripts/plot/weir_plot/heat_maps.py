@@ -6,8 +6,8 @@ import math
 from typing import Any, NamedTuple
 
 from . import canvas, panels
-from .cuts import Axis, Cut, axes_of, cut_along
-from .rows import MODE_NAMES, Row
+from .cuts import Axis, Cut, cut_along, throughput_axes
+from .rows import Row, mode_name
 
 MOST_LABELLED = 12  # cells along an axis, beyond which their numbers do not fit
 
@@ -34,7 +34,7 @@ def plane_within(cut: Cut) -> Cut:
 
 def planes_through(rows: list[Row]) -> list[Cut]:
     """A cut for each two axes that vary together."""
-    varied = [axis for axis in axes_of(rows) if len(set(map(axis.of, rows))) > 1]
+    varied = [axis for axis in throughput_axes(rows) if len(set(map(axis.of, rows))) > 1]
     cuts = (plane_within(cut_along(rows, *axes)) for axes in itertools.combinations(varied, 2))
     return [cut for cut in cuts if not all(map(cut.ignores, cut.rows))]
 
@@ -46,9 +46,9 @@ def rates(cut: Cut, engine: str, mode: str, distance: str) -> Cells:
 
 
 def leads(cut: Cut, engine: str, distance: str) -> Cells:
-    return {cut.position(pair.row): Cell(pair.ratio.value,
-                                         not pair.ratio.low <= 1 <= pair.ratio.high)
-            for pair in cut.pairs(engine, "credit", "tagging", distance)}
+    return {cut.position(pair.row): Cell(
+        pair.ratio.value, pair.is_trusted and not pair.ratio.low <= 1 <= pair.ratio.high)
+        for pair in cut.pairs(engine, "credit", "tagging", distance)}
 
 
 def label_axis(shown: Any, axis: Axis, values: list[float], most: int) -> None:
@@ -64,7 +64,7 @@ def draw_cells(panel: Any, xs: list[float], ys: list[float], cells: Cells, colou
     grid = [[cells[x, y].value if (x, y) in cells else math.nan for x in xs] for y in ys]
     mesh = panel.pcolormesh(grid, cmap=colours, norm=LogNorm(*span))
     if not cells:
-        panel.text(0.5, 0.5, "Does not vary here", ha="center", color=canvas.FAINT,
+        panel.text(0.5, 0.5, "No threshold,\nor not measured", ha="center", color=canvas.FAINT,
                    transform=panel.transAxes)
     if max(len(xs), len(ys)) > MOST_LABELLED:
         return mesh
@@ -90,8 +90,8 @@ def add_scale(figure: Any, mesh: Any, under: list[Any], label: str) -> None:
 
 def heat_map(cut: Cut) -> canvas.Picture:
     """A row for each engine and distance: the rate of each mode, and then the lead."""
-    columns = {MODE_NAMES[mode]: [rates(cut, engine, mode, distance)
-                                  for engine, distance in cut.panels()] for mode in cut.modes()}
+    columns = {mode_name(mode): [rates(cut, engine, mode, distance)
+                                 for engine, distance in cut.panels()] for mode in cut.modes()}
     lead_title = "Filter_CM over Filter_Tagging"
     columns[lead_title] = [leads(cut, *place) for place in cut.panels()]
     columns = {title: column for title, column in columns.items() if any(column)}
@@ -128,5 +128,5 @@ def heat_map(cut: Cut) -> canvas.Picture:
     label_axis(grid[0][0].yaxis, cut.axes[1], ys, 10)
     return panels.picture(
         figure, f"Data throughput by {cut.axes[0].noun} and {cut.axes[1].noun}", cut,
-        "Medians. In brackets: a rate from disturbed repeats or another distance, or a ratio whose "
-        "95% interval holds 1.")
+        "Medians. In brackets: too few undisturbed repeats, another distance between the cores, or "
+        "a ratio whose 95% interval holds 1.")

@@ -1,14 +1,15 @@
 """Ratios of rates, with 95% intervals.
 
-All sums are of logarithms. SciPy's bootstrap gives a standard error, and Student's t turns that
-into an interval. The bootstrap's own percentiles never reach past the repeats at hand: with three
-of them, they would show a lead between equals one time in eight.
+All sums are of logarithms. Each estimate has a standard error, and Student's t turns that into an
+interval. A bootstrap's own percentiles would never reach past the repeats at hand: with three of
+them, they would show a lead between equals one time in eight.
 """
 
+import collections
 import functools
 import math
 import statistics
-from typing import Any, Callable, NamedTuple, Optional, Sequence
+from typing import Any, NamedTuple, Optional, Sequence
 
 from .rows import Row
 
@@ -26,8 +27,8 @@ def scipy_stats() -> Any:
 
 
 @functools.lru_cache(maxsize=None)
-def students_t(freedom: float) -> float:
-    return float(scipy_stats().t.ppf(0.975, freedom))
+def students_t(freedom: float, among: int) -> float:
+    return float(scipy_stats().t.ppf(1 - 0.025 / among, freedom))
 
 
 class Estimate(NamedTuple):
@@ -35,6 +36,7 @@ class Estimate(NamedTuple):
     error: Optional[float] = None  # the standard error of `log`, if the data can give one
     freedom: float = 1  # the degrees of freedom of that error
     drift: float = 0  # by how much separate runs may differ, however often each repeats
+    among: int = 1  # so many intervals are to hold all at once, by Bonferroni's correction
 
     @property
     def value(self) -> float:
@@ -45,7 +47,8 @@ class Estimate(NamedTuple):
         """The interval is from `value / factor` to `value * factor`."""
         if self.error is None:
             return math.inf
-        margin = math.hypot(students_t(round(self.freedom, 1)) * self.error, math.log1p(self.drift))
+        margin = math.hypot(students_t(round(self.freedom, 1), self.among) * self.error,
+                            math.log1p(self.drift))
         return math.exp(min(margin, 100))
 
     @property
@@ -78,19 +81,34 @@ def weighted_sum(terms: Sequence[tuple[float, Estimate]]) -> Estimate:
     return Estimate(log, math.sqrt(variance), variance ** 2 / doubt if doubt else 1, drift)
 
 
-def bootstrap_error(logs: list[float], statistic: Callable[..., Any]) -> float:
-    result = scipy_stats().bootstrap((logs,), statistic, vectorized=True, method="percentile",
+def error_of_median(logs: list[float]) -> float:
+    import numpy
+    result = scipy_stats().bootstrap((logs,), numpy.median, vectorized=True, method="percentile",
                                      n_resamples=RESAMPLES, random_state=1)
     # Resamples vary less than samples do, by this factor.
     return float(result.standard_error) * math.sqrt(len(logs) / (len(logs) - 1))
 
 
-def trimmed_mean(logs: list[float]) -> Estimate:
-    statistic = functools.partial(scipy_stats().trim_mean, proportiontocut=TRIMMED)
-    if len(logs) == 1:
-        return Estimate(logs[0])
-    untrimmed = len(logs) - 2 * int(TRIMMED * len(logs))
-    return Estimate(float(statistic(logs)), bootstrap_error(logs, statistic), untrimmed - 1)
+def trimmed_mean(*points: dict[float, float]) -> Estimate:
+    """The mean of the points' trimmed means, from the logarithm of each one's ratio by round.
+
+    The error is Yuen's, from the winsorised values. The points of one round shared a process and
+    a moment, so their deviations are added up before they are squared."""
+    means, counts = [], []
+    deviations: dict[float, float] = collections.defaultdict(float)
+    for logs in points:
+        cut = int(TRIMMED * len(logs))
+        middle = sorted(logs.values())[cut:len(logs) - cut]
+        means.append(statistics.fmean(middle))
+        counts.append(len(middle))
+        winsorised = {number: min(max(log, middle[0]), middle[-1]) for number, log in logs.items()}
+        centre = statistics.fmean(winsorised.values())
+        for number, log in winsorised.items():
+            deviations[number] += (log - centre) / math.sqrt(len(middle) * (len(middle) - 1) or 1)
+    if min(counts) == 1:
+        return Estimate(statistics.fmean(means))
+    return Estimate(statistics.fmean(means), math.hypot(*deviations.values()) / len(points),
+                    min(counts) - 1)
 
 
 def repeat_count(row: Row) -> int:
@@ -124,8 +142,7 @@ def median_rate(row: Row, usual_noise: Optional[float] = None) -> Estimate:
     freedom = min(count - 1, 1 + 0.37 * count)  # quartiles have 37% of the deviation's efficiency
     logs = [math.log(repeat.values_per_second) for repeat in row.used_repeats()]
     if len(logs) >= ENOUGH_REPEATS:
-        import numpy
-        return Estimate(log, bootstrap_error(logs, numpy.median), freedom)
+        return Estimate(log, error_of_median(logs), freedom)
     if usual_noise is not None and count < ENOUGH_REPEATS:
         deviation, freedom = max(deviation or 0, usual_noise), ENOUGH_REPEATS
     if deviation is None:
@@ -144,7 +161,8 @@ def ratio(row: Row, base: Row) -> Estimate:
         return unpaired(median_rate(row), median_rate(base), DEFAULT_DRIFT)
     mine, theirs = ({repeat.round: repeat.values_per_second for repeat in each.used_repeats()}
                     for each in (row, base))
-    logs = [math.log(rate / theirs[number]) for number, rate in mine.items() if number in theirs]
+    logs = {number: math.log(rate / theirs[number])
+            for number, rate in mine.items() if number in theirs}
     if logs and len(logs) >= min(len(mine), len(theirs), ENOUGH_REPEATS):
         return trimmed_mean(logs)
     return unpaired(median_rate(row), median_rate(base), 0)

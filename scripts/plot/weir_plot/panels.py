@@ -6,8 +6,8 @@ from typing import Any, Iterable, Iterator
 
 from . import canvas
 from .cuts import Axis, Cut
-from .rows import Row
-from .setups import placement_of
+from .rows import MODE_NAMES, Row
+from .setups import input_of, placement_of
 from .text import shortened
 
 WIDTH = 10
@@ -16,10 +16,22 @@ LOOKS = {"nofilter": {"color": "#777777", "marker": "s"},
          "credit": {"color": canvas.COLOURS[0], "marker": "o"},
          "inband": {"color": canvas.COLOURS[2], "marker": "D"},
          "equalbytes": {"color": canvas.COLOURS[3], "marker": "v"}}
+OWN_COLOURS = ("#d55e00", "#000000", "#56b4e9", *canvas.COLOURS[:4])
 ENGINE_TITLES = {"paper": "paper engine: one item at a time",
                  "tuned": "tuned engine: spans and vector kernels"}
 DISTANCES = {"near": "near cores", "far": "far cores", "changed": "cores that moved"}
+HOLLOW = " Hollow: too few undisturbed repeats, or another distance between the cores."
 RATE_LABEL = "Input values a second (millions)"
+
+
+def look_of(mode: str, modes: list[str]) -> dict[str, str]:
+    """The user's own modes take the colours that weir's leave free among `modes`."""
+    if mode in LOOKS:
+        return LOOKS[mode]
+    index = [each for each in modes if each not in MODE_NAMES].index(mode)
+    taken = {LOOKS[each]["color"] for each in modes if each in LOOKS}
+    free = [colour for colour in OWN_COLOURS if colour not in taken]
+    return {"color": free[index % len(free)], "marker": "P*<>ph"[index % 6]}
 
 
 def where(cut: Cut) -> str:
@@ -37,7 +49,7 @@ def where(cut: Cut) -> str:
         if distance in DISTANCES and trips:
             parts.append(f"{DISTANCES[distance]} ({statistics.median(trips):.0f} ns round trip)")
     if row.input:
-        parts.append(f"input {shortened(row.input)}")
+        parts.append(f"input {shortened(input_of(row))}")
     if facts.get("build.optimised") == "no":
         parts.append("UNOPTIMISED BUILD")
     return "; ".join(part for part in parts if part)
@@ -49,13 +61,13 @@ def picture(figure: Any, title: str, cut: Cut, key: str) -> canvas.Picture:
 
 def is_doubtful(row: Row, distance: str) -> bool:
     """Whether a row cannot be compared with the others in its panel."""
-    return row.repeats_kept == 0 or row.distance != distance
+    return not row.is_trusted or row.distance != distance
 
 
 def hollow_key(cut: Cut) -> str:
     doubtful = any(is_doubtful(row, distance) for engine, distance in cut.panels()
                    for mode in cut.modes() for row in cut.line(engine, mode, distance))
-    return " Hollow: only disturbed repeats, or another distance between the cores." * doubtful
+    return HOLLOW * doubtful
 
 
 def engine_grid(cut: Cut, share_y: bool) -> tuple[Any, Iterator[tuple[Any, str, str]]]:
@@ -65,8 +77,20 @@ def engine_grid(cut: Cut, share_y: bool) -> tuple[Any, Iterator[tuple[Any, str, 
     figure = canvas.new_figure(WIDTH if columns > 1 else 7, 1.2 + 3.4 * rows)
     figure.subplots(rows, columns, sharey=share_y or ("row" if both else False))
     for panel, (engine, distance) in zip(figure.axes, cut.panels()):
-        panel.set_title(cut.where(engine, distance) if both else ENGINE_TITLES[engine])
+        plain = cut.where(engine, distance)
+        panel.set_title(plain if both else ENGINE_TITLES.get(engine, plain))
     return figure, ((panel, *place) for panel, place in zip(figure.axes, cut.panels()))
+
+
+def draw_hollow(panel: Any, points: list[tuple[float, float]], look: dict[str, Any]) -> None:
+    if points:
+        panel.plot(*zip(*points), linestyle="", markerfacecolor="white", zorder=3, **look)
+
+
+def mark_doubtful(panel: Any, distance: str, line: list[Row], xs: list[float], ys: list[float],
+                  look: dict[str, str]) -> None:
+    draw_hollow(panel, [(x, y) for row, x, y in zip(line, xs, ys) if is_doubtful(row, distance)],
+                look)
 
 
 def label_rows(figure: Any, label: str) -> None:
@@ -102,10 +126,14 @@ def lay_out_x(panel: Any, axis: Axis, rows: list[Row], most_ticks: int = 12) -> 
         panel.set_xticks(ticks, [canvas.plain_number(tick) for tick in ticks])
 
 
+def label_log_axis(shown: Any) -> None:
+    shown.set_major_formatter(canvas.plain_number)
+    low, high = shown.get_view_interval()
+    labelled = "23456789" if high < 5 * low else "25" if high < 1000 * low else ""
+    shown.set_minor_formatter(
+        lambda value, _: canvas.plain_number(value) if f"{value:e}"[0] in labelled else "")
+
+
 def use_log_y(panel: Any) -> None:
     panel.set_yscale("log")
-    panel.yaxis.set_major_formatter(canvas.plain_number)
-    low, high = panel.get_ylim()
-    labelled = "23456789" if high < 5 * low else "25" if high < 1000 * low else ""
-    panel.yaxis.set_minor_formatter(
-        lambda value, _: canvas.plain_number(value) if f"{value:e}"[0] in labelled else "")
+    label_log_axis(panel.yaxis)

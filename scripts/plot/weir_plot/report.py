@@ -7,7 +7,7 @@ from typing import Iterable, Iterator, Optional
 from . import claims, figures, intervals, panels, reasons
 from .canvas import Picture
 from .cuts import BUFFER, ZEROS, Cut
-from .rows import MODE_NAMES, Row
+from .rows import FEWEST_KEPT, Row, mode_name
 from .study import Study, lead_name, rate_name
 from .text import printable
 
@@ -40,11 +40,11 @@ METHOD = (
     "Input is in memory before the clock starts, values are counted before filtering, and every "
     "variance is checked. The points take turns in short repeats. A repeat is set aside if a "
     "worker lost its CPU, or if the cores were not at the row's distance (near: a round trip under "
-    "250 ns) both before and after it. A row that kept no repeat uses its disturbed ones, and a "
-    "claim is inconclusive if most of its rows are such. Latency runs from when a dataset is "
-    "offered to u until its variance leaves x. A ratio is the trimmed "
-    "mean over the rounds that both sides kept. Its 95% interval, in brackets, is from a bootstrap "
-    "of those rounds or, for results that saved no repeats, from the quartiles.")
+    "250 ns) both before and after it. A row that kept no repeat shows its disturbed ones. A "
+    f"verdict rests only on rows that kept {FEWEST_KEPT} or more. Latency runs from when a dataset "
+    "was due until its variance leaves x. A ratio is the trimmed mean over the rounds that both "
+    "sides kept. Its 95% interval, in brackets, is from the scatter of those rounds or, for "
+    "results that saved no repeats, from the quartiles.")
 KINDS_OF_TAGGING = (
     "A tagged slot is twice as wide as a plain one, which both costs tagging bytes and gives it a "
     "larger ring. In-band tags hide a boundary in the 8-byte value itself, as a NaN. Tagging with "
@@ -105,33 +105,33 @@ def verdict_section(study: Study) -> Iterator[str]:
 
 def baseline_section(cut: Cut) -> Iterator[str]:
     rivals = [rival for rival in figures.RIVALS if rival in cut.modes()]
-    if cut.axis != ZEROS or set(rivals) <= {"tagging"}:
+    if cut.axis != ZEROS or "credit" not in cut.modes() or set(rivals) <= {"tagging"}:
         return
     lines = []
     for engine, distance in cut.panels():
         ratios = [{pair.row.zeros: pair.ratio
-                   for pair in cut.pairs(engine, "credit", rival, distance)} for rival in rivals]
+                   for pair in cut.pairs(engine, "credit", rival, distance) if pair.is_trusted}
+                  for rival in rivals]
         shares = [zeros for zeros in ratios[0] if all(zeros in each for each in ratios)]
-        if shares:
-            lines.append([cut.where(engine, distance), *(
-                str(intervals.overall([each[zeros] for zeros in shares])) for each in ratios)])
-    if lines:
-        yield element("h2", "Against other kinds of tagging")
-        yield element("p", KINDS_OF_TAGGING)
-        yield table(["Where", *(f"Over {figures.RIVALS[rival]}" for rival in rivals)], lines)
+        lines.append([cut.where(engine, distance), *(
+            str(intervals.overall([each[zeros] for zeros in shares])) if shares
+            else "too few undisturbed repeats" for each in ratios)])
+    yield element("h2", "Against other kinds of tagging")
+    yield element("p", KINDS_OF_TAGGING)
+    yield table(["Where", *(f"Over {figures.RIVALS[rival]}" for rival in rivals)], lines)
 
 
 def counts_table(rows: list[Row]) -> str:
     names = {name: title for name, title in {**reasons.COUNTS, **reasons.HARDWARE_COUNTS}.items()
              if any(reasons.count(row, name) is not None for row in rows)}
     return table(["Mode", "Million values/s", *names.values()], (
-        [MODE_NAMES[row.mode], number(row.values_per_second, 1e6, 1),
+        [mode_name(row.mode), number(row.values_per_second, 1e6, 1),
          *(reasons.amount(reasons.count(row, name)) for name in names)] for row in rows), "numbers")
 
 
-def reason_section(cut: Cut) -> Iterator[str]:
-    """Explains the lead at the far end of the cut: at the most zeros, if they vary."""
-    introduction = [element("h2", "Why"), element("p", COUNTING)]
+def counts_section(cut: Cut) -> Iterator[str]:
+    """At the far end of the cut: at the most zeros, if they vary."""
+    introduction = [element("h2", "What was counted"), element("p", COUNTING)]
     for engine, distance in cut.panels():
         pairs = [pair for pair in cut.pairs(engine, "credit", "tagging", distance)
                  if all(map(reasons.is_counted, pair))]
@@ -141,7 +141,6 @@ def reason_section(cut: Cut) -> Iterator[str]:
         introduction = []
         place = cut.axis.of(pairs[-1].row)
         yield element("h3", f"The {cut.where(engine, distance)}, at {cut.axis.phrase(place)}")
-        yield element("p", reasons.explanation(pairs[-1]))
         yield counts_table([row for mode in cut.modes() for row in cut.line(engine, mode, distance)
                             if cut.axis.of(row) == place])
 
@@ -152,6 +151,7 @@ def axis_section(cut: Cut, study: Study, gallery: Gallery) -> Iterator[str]:
     if cut is not study.lines[0]:
         yield element("h2", f"Against {cut.axis.noun}")
     yield gallery.show(rate_name(cut) + study.suffix)
+    yield gallery.show(f"gain_{cut.axis.file}{study.suffix}")
     yield gallery.show(lead_name(cut) + study.suffix)
     if endings:
         yield table(("Where", "The lead over Filter_Tagging as buffers grow"), endings)
@@ -165,7 +165,7 @@ def ceiling_section(rows: list[Row]) -> Iterator[str]:
         yield element("p", (
             f"One vector loop on one core, with no channels, does {number(ceiling, 1e6)} million "
             f"values a second on the same input. The fastest graph here ({best.engine} engine, "
-            f"{MODE_NAMES[best.mode]}, {best.zeros:.0%} zeros, buffer {number(best.buffer)}) does "
+            f"{mode_name(best.mode)}, {best.zeros:.0%} zeros, buffer {number(best.buffer)}) does "
             f"{number(best.values_per_second, 1e6)} million, which is "
             f"{best.values_per_second / ceiling:.0%} of that."))
 
@@ -176,15 +176,19 @@ def cells_of(row: Row) -> dict[str, str]:
 
     details = row.details
     return {"Engine": row.engine, "Mode": row.mode, "Zeros": f"{100 * row.zeros:.4g}%",
-            "Buffer": number(row.buffer), "Threshold": number(row.threshold),
+            "Buffer": number(row.buffer),
+            "Threshold": number(row.threshold if row.has_threshold else None),
             "Dataset": number(row.dataset_size), "Clustering": number(row.clustering, 1, 3),
+            "Work ns": f"{row.work_ns:g}",
             "Million values/s": number(row.values_per_second, 1e6, 1),
             "Quartiles": f"{number(row.low, 1e6)}\u2013{number(row.high, 1e6)}",
             "Kept / set aside": f"{number(row.repeats_kept)} / {number(row.repeats_set_aside)}",
             "Cores": row.distance, "Bytes a value": number(row.bytes_per_value, 1, 2),
-            "Latency \u00b5s, median / p99":
+            "Saturated \u00b5s, median / p99":
                 microseconds(details.latency_median_ns, details.latency_p99_ns),
-            "Paced \u00b5s, median / p99":
+            "Million offered/s": number(
+                row.offered_values_per_second or details.paced_values_per_second, 1e6, 1),
+            "Paced \u00b5s, median / p99": "not carried" if row.is_overloaded else
                 microseconds(details.paced_latency_median_ns, details.paced_latency_p99_ns)}
 
 
@@ -192,7 +196,7 @@ def results_table(rows: list[Row]) -> str:
     """Leaves out the axes that do not vary, which the figures' titles give."""
     cells = [cells_of(each) for row in rows
              for each in map(row.at, dict.fromkeys((row.distance, "near", "far"))) if each]
-    header = [name for name in cells[0] if name not in ("Dataset", "Clustering")
+    header = [name for name in cells[0] if name not in ("Dataset", "Clustering", "Work ns")
               or any(each[name] != cells[0][name] for each in cells)]
     return table(header, ([each[name] for name in header] for each in cells), "numbers")
 
@@ -225,7 +229,7 @@ def study_sections(study: Study, gallery: Gallery) -> Iterator[str]:
     yield from verdict_section(study)
     yield from axis_section(first, study, gallery)
     yield from baseline_section(first)
-    yield from reason_section(first)
+    yield from counts_section(first)
     yield gallery.show("counts" + study.suffix)
     for cut in study.lines[1:]:
         yield from axis_section(cut, study, gallery)

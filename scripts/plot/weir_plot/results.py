@@ -4,15 +4,16 @@ import dataclasses
 from typing import Any, Iterable, NamedTuple, Optional
 
 from . import files, sheet
-from .rows import (DEFAULT_THRESHOLD_SHARE, DISTANCES, ENGINES, MODE_NAMES, Crossing, Details,
-                   Repeat, Row)
+from .rows import (DEFAULT_THRESHOLD_SHARE, DISTANCES, ENGINES, MODE_NAMES, Cell, Crossing,
+                   Details, Repeat, Row)
 from .text import Failure, excerpt
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MOST_ROWS = 10_000
 LARGEST_NUMBER = 1e18
 
-CHOICES = {"engine": ENGINES, "mode": tuple(MODE_NAMES), "distance": DISTANCES}
+CHOICES = {"distance": DISTANCES}
+OWN_NAMES = {"engine": ENGINES, "mode": tuple(MODE_NAMES)}  # beside which the user may have others
 SHARES = {"zeros", "clustering", "threshold_share"}
 WHOLE = {"buffer", "threshold", "dataset_size", "repeats_kept", "repeats_set_aside", "round"}
 POSITIVE = {"buffer", "values_per_second"}
@@ -35,7 +36,8 @@ def checked(name: str, kind: object, value: object) -> object:
             raise Failure(f"{name} is {excerpt(value)}, not one of {', '.join(choices)}")
         return TRUTHS.get(word, word)
     if kind is str:
-        return str(value)
+        text = f"{value:g}" if isinstance(value, float) else str(value)
+        return text.lower() if text.lower() in OWN_NAMES.get(name, ()) else text
     least, most = 1e-9 if name in POSITIVE else 0, 1 if name in SHARES else LARGEST_NUMBER
     if (not isinstance(value, float) or not least <= value <= most
             or (name in WHOLE and not value.is_integer())):
@@ -94,12 +96,27 @@ def number_or_word(text: str) -> object:
     return float(text) if text.isdecimal() else text
 
 
+def columns_of(record: dict[str, Any], notation: Optional[sheet.Notation]) -> dict[str, Cell]:
+    columns: dict[str, Cell] = {}
+    for name, value in record.items():
+        if not name or name in ("edges", "repeats") or is_blank(value, float):
+            continue
+        if isinstance(value, str):
+            number = notation.number(value) if notation else None
+            text = sheet.unguarded(value) if notation else value
+            columns[name.lower()] = text if number is None else number
+        elif isinstance(value, (bool, float)):
+            columns[name.lower()] = str(value).lower() if isinstance(value, bool) else value
+    return columns
+
+
 def make_row(place: str, record: object, facts: Facts,
              notation: Optional[sheet.Notation] = None) -> Row:
     try:
         if not isinstance(record, dict):
             raise Failure("is not an object")
         return Row(**plain_members(Row, record, notation), facts=facts,
+                   columns={**dict(facts), **columns_of(record, notation)},
                    details=Details(**plain_members(Details, record, notation)),
                    other_details=Details(**plain_members(Details, record, notation, "other_")),
                    edges=list_member("edges", Crossing, record),
@@ -157,7 +174,7 @@ def rows_in_one_notation(records: list[tuple[str, Any]]) -> list[Row]:
 
 def from_csv(text: str) -> Results:
     notes: list[str] = []
-    records = limited(sheet.records(text, "format_version", notes))
+    records = limited(sheet.records(text, "format_version"))
     for place, record in records:
         version = record["format_version"]
         number = sheet.NOTATIONS[0].number(version.replace(",", "."))
@@ -183,11 +200,6 @@ def with_default_share(row: Row) -> Row:
 
 
 def parse(text: str, source: str = "") -> Results:
-    """Gives each point of each setup once."""
     rows, notes = from_json(text) if text.lstrip().startswith(("{", "[")) else from_csv(text)
-    rows = [dataclasses.replace(with_default_share(row), source=source) for row in rows]
-    latest = {(row.setup, row.point): row for row in rows}
-    if len(latest) < len(rows):
-        notes.append(f"{len(rows) - len(latest)} of {len(rows)} rows repeat a point; "
-                     "the last row of each counts")
-    return Results(list(latest.values()), notes)
+    return Results([dataclasses.replace(with_default_share(row), source=source) for row in rows],
+                   notes)

@@ -1,18 +1,19 @@
 """CSV as spreadsheets save it: any separator, decimal commas, a title, empty rows."""
 
+import contextlib
 import csv
 import io
 import itertools
 import re
-from typing import Iterator, NamedTuple, Optional
+from typing import Iterable, Iterator, NamedTuple, Optional
 
 from .text import Failure
 
 MOST_COLUMNS = 256
 MOST_LINES = 100_000
-LONGEST_LINE = 1 << 20
 MOST_TITLE_LINES = 100
 SEPARATORS = ",;\t"
+SPACES = " \u00a0\u202f\udca0"  # the last is a no-break space of one byte, as Windows saves it
 
 
 class Notation(NamedTuple):
@@ -35,7 +36,7 @@ class Notation(NamedTuple):
 
 # In the order in which they are tried on a whole file.
 NOTATIONS = (Notation(".", ""), Notation(",", ""),
-             Notation(".", ", '\u00a0\u202f"), Notation(",", ". \u00a0\u202f"))
+             Notation(".", ",'" + SPACES), Notation(",", "." + SPACES))
 
 
 def unguarded(cell: str) -> str:
@@ -43,45 +44,44 @@ def unguarded(cell: str) -> str:
     return cell[1:] if re.match(r"'[-=+@' ]", cell) else cell
 
 
-def find_header(lines: list[str], key: str) -> tuple[int, str]:
-    """The index of the line that names the column `key`, and its separator."""
-    for (index, line), separator in itertools.product(enumerate(lines), SEPARATORS):
-        names = [name.strip(' "\r\n').lower() for name in line.split(separator, MOST_COLUMNS)]
-        if key in names and len(names) > 1:
-            return index, separator
-    raise Failure(f"is neither JSON nor CSV with a {key} column: "
+def cells_of(lines: Iterable[str], separator: str, above: int = 0
+             ) -> Iterator[tuple[str, list[str]]]:
+    """The place and the cells of each row. The file has `above` lines before these."""
+    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
+    try:
+        for row in reader:
+            if reader.line_num > MOST_LINES:
+                raise Failure(f"has more than the limit of {MOST_LINES} lines")
+            if len(row) > MOST_COLUMNS:
+                raise csv.Error(f"more than the limit of {MOST_COLUMNS} columns")
+            yield f"line {above + reader.line_num}", [cell.strip() for cell in row]
+    except csv.Error as error:
+        raise Failure(f"line {above + reader.line_num}: damaged or truncated CSV: {error}"
+                      ) from None
+
+
+def find_header(lines: Iterator[str], key: str) -> tuple[int, str, list[str]]:
+    """Takes lines up to the one that names the column `key`: its number, separator and names."""
+    for number, line in enumerate(itertools.islice(lines, MOST_TITLE_LINES + 1), 1):
+        for separator in SEPARATORS:
+            with contextlib.suppress(Failure):  # a title need not be CSV
+                [(_, cells)] = cells_of([line], separator)
+                names = [cell.lower() for cell in cells]
+                if key in names and len(names) > 1:
+                    return number, separator, names
+    raise Failure(f"is neither JSON nor CSV with a {key} column among at most {MOST_COLUMNS}: "
                   "save results with --format csv or --format json")
 
 
-def records(text: str, key: str, notes: list[str]) -> Iterator[tuple[str, dict[str, str]]]:
+def records(text: str, key: str) -> Iterator[tuple[str, dict[str, str]]]:
     """The place and the named cells of each row under the header that has the column `key`."""
-    if max(text.count("\n"), text.count("\r")) > MOST_LINES:
-        raise Failure(f"has more than the limit of {MOST_LINES} lines")
-    lines = io.StringIO(text, newline="").readlines()
-    for index, line in enumerate(lines):
-        if len(line) > LONGEST_LINE:
-            raise Failure(f"line {index + 1}: longer than the limit of {LONGEST_LINE} characters")
-    start, separator = find_header(lines[:MOST_TITLE_LINES + 1], key)
-    if any(line.strip(SEPARATORS + " \r\n") for line in lines[:start]):
-        notes.append(f"took what is above line {start + 1} as a title")
-    reader = csv.reader(lines[start:], delimiter=separator, strict=True, skipinitialspace=True)
-    header: list[str] = []
-    try:
-        for row in reader:
-            place = f"line {start + reader.line_num}"
-            if len(row) > MOST_COLUMNS:
-                raise Failure(f"{place}: more than the limit of {MOST_COLUMNS} columns")
-            cells = [cell.strip() for cell in row]
-            if not header:
-                header = [name.lower() for name in cells]
-                twice = [name for name in header if name and header.count(name) > 1]
-                if twice:
-                    raise Failure(f"{place}: two columns are called {twice[0][:60]}")
-            elif any(cells) and not cells[0].startswith("#") and cells != header:
-                if any(header[len(cells):]) or any(cells[len(header):]):
-                    raise Failure(f"{place}: {len(cells)} cells under a header of {len(header)}: "
-                                  "the file is damaged or truncated")
-                yield place, dict(zip(header, cells))
-    except csv.Error as error:
-        place = f"line {start + reader.line_num}"
-        raise Failure(f"{place}: damaged or truncated CSV: {error}") from None
+    lines = io.StringIO(text, newline="")
+    start, separator, header = find_header(lines, key)
+    if twice := [name for name in header if name and header.count(name) > 1]:
+        raise Failure(f"line {start}: two columns are called {twice[0][:60]}")
+    for place, cells in cells_of(lines, separator, start):
+        if any(cells) and not cells[0].startswith("#") and [c.lower() for c in cells] != header:
+            if any(header[len(cells):]) or any(cells[len(header):]):
+                raise Failure(f"{place}: {len(cells)} cells under a header of {len(header)}: "
+                              "the file is damaged or truncated")
+            yield place, dict(zip(header, cells))

@@ -3,10 +3,14 @@
 import dataclasses
 from typing import Optional
 
-from . import claims, cuts, figures, heat_maps
+from . import claims, cuts, figures, heat_maps, latency
 from .canvas import Picture
 from .cuts import Cut
+from .rows import Row
 from .setups import Setup
+from .text import Failure
+
+MOST_NAMES = 12  # of engines, and of modes
 
 
 @dataclasses.dataclass
@@ -26,26 +30,34 @@ def lead_name(cut: Cut) -> str:
     return "lead" if cut.axis == cuts.ZEROS else f"lead_{cut.axis.file}"
 
 
-def pictures_of(setup: Setup, lines: list[Cut]) -> dict[str, Picture]:
+def pictures_of(rows: list[Row], lines: list[Cut]) -> dict[str, Picture]:
     """Only those that the grid supports."""
-    if not lines[0].varies():
-        return {rate_name(lines[0]): figures.one_point(lines[0])}
     drawn: dict[str, Optional[Picture]] = {}
-    for cut in lines:
-        drawn[rate_name(cut)] = figures.throughput(cut.without_sparse_baselines())
-        drawn[lead_name(cut)] = figures.lead(cut)
-    for plane in heat_maps.planes_through(setup.rows):
-        drawn["_by_".join(axis.file for axis in plane.axes)] = heat_maps.heat_map(plane)
-    drawn["counts"] = figures.counts(lines[0])
-    drawn["latency"] = figures.latency(lines[0].without_sparse_baselines())
+    if lines[0].varies():
+        for cut in lines:
+            drawn[rate_name(cut)] = figures.throughput(cut.without_sparse_baselines())
+            drawn[lead_name(cut)] = figures.lead(cut)
+            if cut.axis == cuts.WORK:
+                drawn["gain_work"] = figures.gain(cut)
+        for plane in heat_maps.planes_through(rows):
+            drawn["_by_".join(axis.file for axis in plane.axes)] = heat_maps.heat_map(plane)
+        drawn["counts"] = figures.counts(lines[0])
+    else:
+        drawn[rate_name(lines[0])] = figures.one_point(lines[0])
+    drawn["latency"] = latency.picture(rows, lines[0].without_sparse_baselines())
     return {name: picture for name, picture in drawn.items() if picture}
 
 
 def studies_of(setups: list[Setup]) -> list[Study]:
     studies = []
     for index, setup in enumerate(setups):
-        lines = cuts.lines_through(setup.rows)
-        pictures = pictures_of(setup, lines)
+        engines, modes = {row.engine for row in setup.rows}, {row.mode for row in setup.rows}
+        if max(len(engines), len(modes)) > MOST_NAMES:
+            raise Failure(f"these results have more than the limit of {MOST_NAMES} engines or "
+                          "modes: draw them in parts")
+        rows = cuts.grid_of(setup.rows)
+        lines = cuts.lines_through(rows)
+        pictures = pictures_of(rows, lines)
         for picture in pictures.values() if setup.name else ():
             picture.caption.insert(0, setup.name)
         studies.append(Study(setup, lines, claims.judge(lines[0]), pictures,
@@ -59,7 +71,7 @@ def overview(studies: list[Study]) -> Optional[Picture]:
 
     def same_cut(setup: Setup) -> Cut:
         return Cut(first.axes, first.held, [
-            row for row in setup.rows
+            row for row in cuts.grid_of(setup.rows)
             if all(axis.of(row) == axis.of(first.rows[0]) for axis in first.held)
         ]).without_sparse_baselines()
 

@@ -5,13 +5,14 @@ class Failure(Exception):
     """A fault that one line explains."""
 
 
-class MissingLibrary(Failure):
-    """This interpreter cannot draw."""
+class BadUsage(Failure):
+    """A flag's value does not fit the results."""
 
 
 def printable(text: str) -> str:
     """With escapes for what could move a cursor, reorder text or spoil XML."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+    return "".join(each if each.isprintable() else ascii(each)[1:-1].replace(r"\udc", r"\x")
+                   for each in text)
 
 
 def shortened(text: str, longest: int = 60) -> str:

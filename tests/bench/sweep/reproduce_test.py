@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import shutil
 import sys
 import unittest
@@ -38,7 +39,9 @@ class ReproduceTest(ProgramTest):
         path = os.pathsep.join([str(python.parent), os.path.dirname(sys.executable)])
         done = self.weir("plot", "a/b/results.csv", "a/b/baselines.csv",
                          env={**os.environ, "PATH": path, "WEIR_PYTHON": ""})
-        self.assertEqual(done.stdout.count(" engine: "), 4)
+        self.assertEqual(done.stdout.count(" engine: Inconclusive."), 4)
+        settling = re.search("machine: weir (sweep .*)", done.stdout)[1]
+        self.weir(*settling.split(), "--dry-run")
         self.assertCountEqual(os.listdir(folder), [
             "results.csv", "results.json", "baselines.csv", "figure2.svg", "figure2.png",
             "figure2.pdf", "lead.svg", "buffers.svg", "lead_buffers.svg", "zeros_by_buffers.svg",
@@ -49,7 +52,7 @@ class ReproduceTest(ProgramTest):
                       "own scale"):
             self.assertIn(words, figure)
         report = (folder / "report.html").read_text()
-        for words in ("one core, no channels", "Over in-band tags", "credit messages",
+        for words in ("one core, no channels", "Over in-band tags", "Credit messages",
                       "as buffers grow"):
             self.assertIn(words, report)
         self.assertNotRegex(report, r'(src|href)="(?!data:)')
@@ -101,9 +104,50 @@ class ReproduceTest(ProgramTest):
                          [(0.5, "slower")] * 12)
         self.assertIn("12 slower", (self.folder / "change.svg").read_text())
         done = self.weir("compare", SAVED, "./-b.json", "--fail-if-slower", "5%", status=1)
-        self.assertRegex(done.stdout, r"tuned +credit +90% zeros .* 0.50 .* slower")
+        self.assertRegex(done.stdout, r"tuned +credit +90% zeros .* 0.500 .* slower")
         self.assertIn("12 of 12 points are slower", done.stderr)
-        self.weir("compare", SAVED, "./-b.json", "--fail-if-slower", "60%")
+        self.weir("compare", SAVED, "./-b.json", "--fail-if-slower", "70%")
+
+    def test_two_builds_take_turns_with_the_sweeps_flags(self):
+        halved = self.write("halved", f"""#!{sys.executable} -S
+import json, subprocess, sys
+saved = json.loads(subprocess.check_output([{str(WEIR)!r}, *sys.argv[1:]]))
+for row in saved["results"]:
+    row["values_per_second"] = 5e8 if sys.argv[0].endswith("halved") else 1e9
+json.dump(saved, sys.stdout)
+""")
+        halved.chmod(0o755)
+        shutil.copy(halved, self.folder / "whole")
+        done = self.weir("compare", "--builds", "whole", "halved", "--engines", "tuned", "--modes",
+                         "credit", "--zeros", "0,0.5", "--duration", 0.0001, "--repeats", 3,
+                         "--format", "json", "--fail-if-slower", "5%", status=1)
+        self.assertIn("2 of 2 points are slower", done.stderr)
+        saved = json.loads(done.stdout)
+        self.assertEqual((saved["rounds"], [point["zeros"] for point in saved["points"]]),
+                         (3, [0, 0.5]))
+        for name in ("ratio", "low", "high"):
+            self.assertAlmostEqual(saved["overall"][name], 0.5)
+
+    def test_a_build_that_fails_is_named_with_its_own_words(self):
+        self.write("old", "#!/bin/sh\necho 'weir: unknown flag' >&2; exit 2").chmod(0o755)
+        for program, message in (("old", "old: unknown flag"), ("./none", "cannot run ./none")):
+            done = self.weir("compare", "--builds", program, program, status=1)
+            self.assertIn(message, done.stderr)
+
+    def test_one_figure_is_drawn_from_the_flags_that_choose_it(self):
+        self.weir("plot", SAVED, "--x", "zeros", "--series", "engine", "--where", "mode=credit",
+                  "--size", "3x2", "--output-dir", ".")
+        self.assertEqual(os.listdir(self.folder), ["values_per_second_by_zeros.svg"])
+        figure = (self.folder / "values_per_second_by_zeros.svg").read_text()
+        self.assertRegex(figure, '(?s)width="216pt" height="144pt".*>paper<.*>tuned<')
+        self.assertIn("--x: ", self.weir("plot", SAVED, "--x", "zeroes", status=2).stderr)
+
+    def test_flags_that_make_no_sense_are_refused_by_name(self):
+        for words in (("plot", "a", "--size", "0x3"), ("plot", "a", "--size", "3"),
+                      ("plot", "a", "--where", "mode"), ("compare", "a", "b", "--zeros", "0"),
+                      ("compare", "--builds", "a", "b", "--zeros", "2"),
+                      ("compare", "--builds", "a", "b", "--drift", "5%")):
+            self.assertIn(words[-2], self.weir(*words, status=2).stderr)
 
     def test_bad_flags_and_folders_are_refused_before_measuring(self):
         self.weir("reproduce", "--pin", "y=0", status=2)

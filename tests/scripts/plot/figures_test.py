@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import math
 import random
 import sys
 import unittest
@@ -11,6 +12,7 @@ from xml.etree import ElementTree
 from harness import ProgramTest
 from simulated import PACKAGE, document, noisy, row_of
 from weir_plot import commands, cuts, files, setups, study
+from weir_plot.rows import Details
 from weir_plot.text import Failure
 
 MODES = ("nofilter", "tagging", "credit")
@@ -43,6 +45,60 @@ class GridTest(unittest.TestCase):
         self.assertNotIn("zeros_by_buffers", study_of(points[1:]).pictures)
         first = study_of(points).pictures["zeros_by_buffers"].figure.axes[0]
         self.assertEqual((first.get_title(), len(first.texts)), ("NoFilter", 4))
+
+    def test_the_threshold_has_no_effect_on_a_mode_that_ignores_it(self):
+        credit = [row_of([6] * 3, zeros=zeros, threshold=threshold)
+                  for zeros in (0, 0.5) for threshold in (1, 16)]
+        for rates in ({1: 3, 16: 2}, {None: 3}):  # measured at each threshold, or once
+            tagging = [row_of([rate] * 3, "tagging", zeros, threshold=threshold)
+                       for zeros in (0, 0.5) for threshold, rate in rates.items()]
+            [drawn] = study.studies_of(setups.setups_of([credit + tagging]))
+            texts = {panel.get_title(): [text.get_text() for text in panel.texts]
+                     for panel in drawn.pictures["zeros_by_thresholds"].figure.axes}
+            self.assertNotIn("Filter_Tagging", texts)
+            self.assertEqual(texts["Filter_CM over Filter_Tagging"], ["2.00"] * 4)
+
+    def test_latency_is_drawn_against_the_offered_load_and_stops_where_it_is_not_carried(self):
+        rows = [row_of([rate] * 3, mode, offered_values_per_second=offered,
+                       details=Details(paced_latency_median_ns=2000, paced_latency_p99_ns=9000))
+                for mode, rate in (("tagging", 5e6), ("credit", 9e6)) for offered in (2e6, 8e6)]
+        [drawn] = study.studies_of(setups.setups_of([rows]))
+        self.assertEqual(list(drawn.pictures), ["figure2", "latency"])
+        median, tail = drawn.pictures["latency"].figure.axes
+        curves = {line.get_label(): [(x, y) for x, y in line.get_xydata() if not math.isnan(y)]
+                  for line in tail.lines}
+        self.assertEqual((curves["Filter_Tagging"], curves["Filter_CM"]),
+                         ([(2, 9)], [(2, 9), (8, 9)]))
+        self.assertEqual([x for line in median.lines if line.get_marker() == "x"
+                          for x in line.get_xdata()], [8])
+
+    def test_modes_are_side_by_side_only_at_equal_loads(self):
+        for offered, label, xs in ((1e6, "Zeros", [0, 50]), (None, "Offered load", [3, 3])):
+            rows = [row_of([9e6] * 3, mode, zeros, load=0.5, offered_values_per_second=offered,
+                           details=Details(paced_values_per_second=offered or own,
+                                           paced_latency_median_ns=1000))
+                    for mode, own in (("tagging", 3e6), ("credit", 4e6)) for zeros in (0, 0.5)]
+            [drawn] = study.studies_of(setups.setups_of([rows]))
+            panel = drawn.pictures["latency"].figure.axes[0]
+            self.assertIn(label, panel.get_xlabel())
+            self.assertEqual(list(panel.lines[0].get_xdata()), xs)
+
+    def test_work_gets_the_gain_from_filtering_and_the_lead(self):
+        rows = [row_of([rate] * 3, mode, work_ns=work) for work, gain in ((0, 2), (200, 8))
+                for mode, rate in (("nofilter", 1), ("tagging", gain), ("credit", gain))]
+        [drawn] = study.studies_of(setups.setups_of([rows]))
+        self.assertCountEqual(drawn.pictures, ["work", "gain_work", "lead_work"])
+        [panel] = drawn.pictures["gain_work"].figure.axes
+        self.assertEqual(panel.containers[1][0].get_xydata().astype(float).round(9).tolist(),
+                         [[0, 2], [200, 8]])
+
+    def test_runs_in_one_file_are_told_apart_by_their_flags_or_the_users_columns(self):
+        for first, second, name in (
+                ({"input": "a.npy", "input_flags": "cut=3"},
+                 {"input": "a.npy", "input_flags": "cut=7"}, "Setup 2: a.npy (cut=7)"),
+                ({"columns": {"patch": "old"}}, {"columns": {"patch": "new"}}, "Setup 2: new")):
+            found = setups.setups_of([[row_of([1], **first), row_of([2], **second)]])
+            self.assertEqual(found[1].name, name)
 
     def test_a_point_from_a_disturbed_row_is_hollow_in_the_lead_and_across_setups(self):
         rows = [row_of([1, 2, 3], mode, zeros) for mode in MODES for zeros in (0, 0.5)]
@@ -82,6 +138,12 @@ class FilesTest(ProgramTest):
         for name, own in (("figure2", {"Alpha", "u=0"}), ("figure2-2", {"Alpha", "u=7"}),
                           ("figure2-3", {"Beta", "u=0"}), ("setups", words)):
             self.assertEqual({word for word in words if word in self.words_in(f"{name}.svg")}, own)
+
+    def test_the_report_takes_the_users_own_engines_and_modes(self):
+        self.report(document(*({"engine": "GPU", "mode": mode, "zeros": zeros}
+                               for mode in ("credit", "_Mine") for zeros in (0, 0.5))),
+                    formats=["svg"])
+        self.assertRegex(self.words_in("figure2.svg"), "(?s)GPU engine.*Filter_CM.*_Mine")
 
     def test_figures_for_a_paper_have_editable_text_and_no_titles(self):
         self.report(document({}), formats=["svg", "pdf"], titles=False)

@@ -54,7 +54,7 @@ class ReadingTest(ProgramTest):
                 **{f"other_{name}": value for name, value in vars(last.other_details).items()},
                 "edges": [edge._asdict() for edge in last.edges],
                 "repeats": [repeat._asdict() for repeat in last.repeats]}
-        del members["repeat_seconds"], members["load"]  # which only --resume needs
+        del members["repeat_seconds"]  # which only --resume needs
         self.assertEqual({name: read[name] for name in members}, members)
 
     def test_results_survive_a_spreadsheet(self):
@@ -78,6 +78,10 @@ class ReadingTest(ProgramTest):
             "other columns, in another order": resaved(arrange=lambda row: ["", *row[::-1], ""]),
             "empty rows and comments": CSV.replace("\n", "\n,,,\n\n# a remark\n"),
             "capitals": CSV.replace("tuned,", "Tuned,").replace(",near,", ",NEAR,"),
+            "a title": 'My "best results,,\n' + CSV,
+            "Windows' own encoding": resaved(
+                lambda cell: grouped(cell).translate(str.maketrans(",.", "\u00a0,")),
+                lambda row: [*row, "r\u00e9sum\u00e9"], delimiter=";").encode("cp1252"),
             "gzip": gzip.compress(CSV.encode()),
             "JSON in UTF-16": JSON.encode("utf-16"),
         }
@@ -85,39 +89,39 @@ class ReadingTest(ProgramTest):
             with self.subTest(name):
                 self.assertEqual(self.load(content).rows, self.load(CSV).rows)
 
-    def test_a_title_and_missing_rows_are_pointed_out(self):
-        notes = self.load("My results,,\n" + "".join(CSV.splitlines(True)[:4])).notes
-        self.assertRegex("\n".join(notes), "above line 2 as a title\n.*3 of the 12 rows")
+    def test_missing_rows_are_pointed_out(self):
+        [note] = self.load("".join(CSV.splitlines(True)[:4])).notes
+        self.assertIn("3 of the 12 rows", note)
 
-    def test_results_that_were_pasted_together_keep_their_machines_and_the_last_of_a_point(self):
+    def test_results_that_were_pasted_together_keep_every_row(self):
         rows, notes = self.load(CSV + CSV.replace("AMD EPYC", "Other"))
         self.assertEqual((len(rows), len({row.facts for row in rows}), notes), (24, 2, []))
-        rows, notes = self.load(document({"values_per_second": 1}, {"values_per_second": 2}))
-        self.assertEqual([row.values_per_second for row in rows], [2])
-        self.assertIn("1 of 2 rows repeat a point", notes[0])
+        rows, _ = self.load(document({"values_per_second": 1}, {"values_per_second": 2}))
+        self.assertEqual([row.values_per_second for row in rows], [1, 2])
 
     def test_damage_is_refused_with_its_place_and_cause(self):
         for content, message in [
                 ("", "neither JSON nor CSV"),
-                (b"PK\x03\x04", "save it as CSV"),
+                (b"PK\x03\x04\x14\0", "workbook.*save it as CSV"),
+                (CSV.encode("utf-16-le"), "UTF-16 without its byte-order mark"),
                 (gzip.compress(CSV.encode())[:-9], "damaged gzip"),
                 (CSV.splitlines()[0], "no results"),
                 (CSV[:-2], "line 13: .*format_version"),
                 (CSV[:-1] + ",7\n", "line 13: .*cells"),
-                (CSV.replace(",1\n", ",3\n"), "line 2: has format_version 3.*newer weir"),
+                (CSV.replace(",1\n", ",9\n"), "line 2: has format_version 9.*newer weir"),
                 (CSV.replace(",64,", ",many,", 1), "line 2: buffer is 'many'"),
                 (CSV.replace("threshold", "buffer"), "line 1: two columns"),
                 (CSV.replace("zeros", "naughts"), "line 2: zeros is missing"),
                 (JSON[:-30], r"line \d+, column \d+: damaged or truncated"),
                 ("[1]", "not a JSON object"),
                 ('{"results": []}', "no format_version"),
-                (document({}, format_version=3), "format_version 3.*newer weir"),
+                (document({}, format_version=9), "format_version 9.*newer weir"),
                 (document({}, format_version="1"), "format_version is '1', not a plain number"),
                 (document({}, format_version=0), "unknown format_version"),
                 (CSV + "Total" + "," * CSV.count(",", 0, CSV.index("\n")), "line 14: has no"),
                 (document({"distance": "nearby"}), "distance is 'nearby', not one of near"),
                 (document({}, machine=3), "machine is not an object"),
-                (document({}, {"mode": "other"}), "result 2: mode is 'other'"),
+                (document({}, {"mode": ""}), "result 2: mode is missing"),
                 (document({"repeats": 3}), "result 1: repeats is '3.0', not a list"),
                 (document({"repeats": "1:near:90:5:true 2:near"}), "repeats, entry 2: needs round"),
                 (document({"repeats": "1:near:90:0:true"}), "entry 1: values_per_second is '0.0'"),
@@ -135,14 +139,14 @@ class ReadingTest(ProgramTest):
 
         header, row = CSV.splitlines(True)[:2]
         for content, message in [
-                ("[" * 100_000, "line 1: nested deeper than the limit of 16"),
-                ("[" + "[]," * 2_000_000, "limit of 6000000 commas"),
+                ("[" * 100_000, "nested too deeply"),
+                ("[" + "[]," * 20_000_000, "does not fit in memory"),
                 (gzip.compress(b" " * (1 << 20)) * 1024, "limit of 64 MiB"),
                 (document(*[{}] * 10_001), "limit of 10000 results"),
                 (header + row * 10_001, "limit of 10000 results"),
                 (header + "\n" * 200_000, "limit of 100000 lines"),
-                (header + "a," * 15_000_000, "line 2: .*limit of 1048576 characters"),
-                (header + "," * 1000, "line 2: .*limit of 256 columns")]:
+                (header + "a" * 30_000_000, "line 2: .*field limit"),
+                (header + "a," * 15_000_000, "line 2: .*limit of 256 columns")]:
             with self.subTest(message):
                 done = self.run_program(sys.executable, "-B", PACKAGE, "report",
                                         self.write("big", content), ".", status=1, preexec_fn=cap)

@@ -1,16 +1,11 @@
-"""Intervals, verdicts and comparisons, on simulated results whose truth is known."""
+"""Intervals and verdicts, on simulated results whose truth is known."""
 
 import dataclasses
-import json
 import random
 import unittest
 
-from harness import ROOT
 from simulated import SHARES, figure2, noisy, row_of
-from weir_plot import claims, compare_forms, cuts, intervals, reasons, results
-from weir_plot.compare import compare_runs
-from weir_plot.rows import Details
-from weir_plot.text import Failure
+from weir_plot import claims, cuts, intervals, reasons, results
 
 FAVOURABLE = {"Reproduced", "Partly reproduced", "Exceeded"}
 
@@ -35,8 +30,8 @@ class CalibrationTest(Seeded):
 
     def test_equal_modes_seldom_get_a_favourable_verdict(self):
         equal = {"tagging": level(1), "credit": level(1)}
-        for version, repeats, shares in [(2, 1, 10), (2, 2, 3), (2, 3, 1), (2, 5, 1), (2, 30, 1),
-                                         (1, 1, 10), (1, 3, 1), (1, 9, 10), (1, 30, 1)]:
+        for version, repeats, shares in [(2, 3, 10), (2, 4, 3), (2, 3, 1), (2, 5, 1), (2, 30, 1),
+                                         (1, 3, 10), (1, 3, 1), (1, 9, 10), (1, 30, 1)]:
             with self.subTest(version=version, repeats=repeats, shares=shares):
                 self.assertLessEqual(self.share_of(FAVOURABLE, 200, equal, shares=SHARES[:shares],
                                                    repeats=repeats, version=version), 0.05)
@@ -61,8 +56,8 @@ class VerdictTest(Seeded):
         rates = {"nofilter": level(1), "tagging": tagging, "credit": credit}
         return outcomes(figure2(self.random, rates, SHARES[::3], **{"noise": 0.01, **grid}))
 
-    def test_the_papers_own_shape_reproduces_both_even_from_one_repeat(self):
-        for repeats in (1, 9):
+    def test_the_papers_own_shape_reproduces_both_from_three_repeats_on(self):
+        for repeats in (3, 9):
             self.assertEqual(self.outcomes(lambda z: 1 / (1 - z), lambda z: 1.15 / (1 - z),
                                            repeats=repeats), ["Reproduced", "Reproduced"])
 
@@ -81,16 +76,30 @@ class VerdictTest(Seeded):
                 "upper_quartile\n1,paper,tagging,0,8,200,50,700\n1,paper,credit,0,8,230,60,800\n")
         self.assertEqual(outcomes(results.parse(text).rows), ["Inconclusive"])
 
-    def test_disturbed_rows_are_counted_and_no_verdict_rests_mostly_on_them(self):
+    def judged_with(self, is_weak, lead=1.15):
+        """The weak rows kept one repeat, and it is wild."""
         rows = figure2(self.random, {"nofilter": level(1), "tagging": lambda z: 1 / (1 - z),
-                                     "credit": lambda z: 1.15 / (1 - z)}, SHARES[::3], noise=0.01)
-        for modes, outcome, counts in (({"credit"}, "Reproduced", (4, 4)),
-                                       ({"credit", "tagging"}, "Inconclusive", (8, 8))):
-            [cut] = cuts.lines_through([dataclasses.replace(row, repeats_kept=0)
-                                        if row.mode in modes else row for row in rows])
-            for verdict, count, total in zip(claims.judge(cut), counts, (12, 8), strict=True):
-                self.assertEqual(verdict.outcome, outcome)
-                self.assertIn(f"{count} of these {total} rows had no undist", verdict.evidence)
+                                     "credit": lambda z: lead / (1 - z)}, SHARES[::2], noise=0.01)
+        rows = [row_of([9 * row.values_per_second], row.mode, row.zeros, repeats_set_aside=4,
+                       placement="u=0,v=1") if is_weak(row) else row for row in rows]
+        return claims.judge(cuts.lines_through(rows)[0])
+
+    def test_a_row_with_too_few_undisturbed_repeats_has_no_say(self):
+        for verdict in self.judged_with(lambda row: (row.mode, row.zeros) == ("credit", 0.2)):
+            self.assertEqual(verdict.outcome, "Reproduced")
+            self.assertRegex(verdict.evidence, r"1 of these 1\d rows have fewer than 3 undist")
+
+    def test_mostly_such_rows_are_inconclusive_and_name_the_sweep_that_would_settle_it(self):
+        first, second = self.judged_with(lambda row: True, lead=2)
+        self.assertEqual((first.outcome, second.outcome), ("Inconclusive",) * 2)
+        self.assertEqual(second.evidence.partition("machine: ")[2],
+                         "weir sweep --engines paper --modes tagging,credit --zeros 0,0.2,0.4,0.6,"
+                         "0.8 --buffers 64 --thresholds 16 --pin u=0,v=1 --repeats 80 "
+                         "--output settled-paper.csv")
+
+    def test_the_first_claim_is_not_judged_without_the_most_zeros(self):
+        verdicts = self.judged_with(lambda row: row.zeros == 0.8)
+        self.assertEqual([each.outcome for each in verdicts], ["Inconclusive", "Reproduced"])
 
     def test_near_and_far_each_get_a_verdict_and_are_never_compared(self):
         def both(mode, near, far):
@@ -103,7 +112,8 @@ class VerdictTest(Seeded):
         self.assertEqual([verdict[1:3] for verdict in claims.judge(cut)],
                          [("paper engine, near cores", "Not reproduced"),
                           ("paper engine, far cores", "Exceeded")])
-        self.assertEqual(outcomes([row_of([1, 1], "tagging"), row_of([3, 3], distance="far")]), [])
+        self.assertEqual(outcomes([row_of([1] * 3, "tagging"), row_of([3] * 3, distance="far")]),
+                         [])
 
 
 class ReasonTest(Seeded):
@@ -117,69 +127,11 @@ class ReasonTest(Seeded):
             [(_, text)] = reasons.ends_of_lead(cuts.cut_along(rows, cuts.BUFFER))
             self.assertRegex(text, words)
 
-    def test_the_counts_are_said_to_explain_only_a_ratio_that_they_do(self):
-        def explained(lead):
-            return reasons.explanation(cuts.Pair(*(
-                row_of([rate] * 3, details=Details(ring_lines=lines, credit_messages=2,
-                                                   position_reads=8))
-                for rate, lines in ((lead, 20), (1, 50)))))
-
-        self.assertRegex(explained(2), "20 against 50 lines.*would be 2.00x, which agrees")
-        self.assertIn("explains the direction", explained(1.2))
-        self.assertIn("does not explain", explained(0.8))
-
-
-class CompareTest(Seeded):
-    def sweep(self, speed=1, **grid):
-        """Every point of it drifts a little, whatever its repeats."""
-        rates = {mode: lambda zeros: speed * self.random.uniform(0.96, 1.04)
-                 for mode in ("nofilter", "tagging", "credit")}
-        return figure2(self.random, rates, **{"repeats": 15, "noise": 0.03, **grid})
-
-    def verdicts(self, a, b, drift=intervals.DEFAULT_DRIFT):
-        return {change.verdict for change in compare_runs(a, b, drift).changes}
-
-    def test_drift_is_no_change_but_half_and_double_are(self):
-        for version in (1, 2):
-            before = self.sweep(version=version)
-            self.assertEqual(self.verdicts(before, self.sweep()), {"unclear"})
-            self.assertEqual(self.verdicts(before, self.sweep(0.5)), {"slower"})
-            self.assertEqual(self.verdicts(before, self.sweep(2)), {"faster"})
-            self.assertGreater(len(self.verdicts(before, self.sweep(), drift=0)), 1)
-
-    def test_cores_that_moved_are_no_slowdown_but_other_cores_are(self):
-        before = self.sweep(placement="u=0,v=1")
-        for placement, verdict in (("u=0,v=1", "unclear"), ("u=0,v=9", "slower")):
-            after = self.sweep(0.3, distance="far", placement=placement)
-            self.assertEqual(self.verdicts(before, after), {verdict})
-
-    def test_a_shorter_round_trip_explains_a_gain_but_no_loss(self):
-        before = self.sweep(round_trip_ns=160)
-        self.assertEqual(self.verdicts(before, self.sweep(1.6, round_trip_ns=100)), {"unclear"})
-        self.assertEqual(self.verdicts(before, self.sweep(0.7, round_trip_ns=100)), {"slower"})
-
-    def test_a_busy_machine_is_no_slowdown_but_hides_no_gain(self):
-        for speed, verdict in ((0.5, "unclear"), (2, "faster")):
-            busy = [dataclasses.replace(row, repeats_kept=0) for row in self.sweep(speed)]
-            self.assertEqual(self.verdicts(self.sweep(), busy), {verdict})
-
-    def test_single_repeats_give_no_interval(self):
-        comparison = compare_runs(self.sweep(repeats=1), self.sweep(0.5, repeats=1), 0.1)
-        point = json.loads(compare_forms.as_json(comparison))["points"][0]
-        self.assertEqual((point["low"], point["high"], point["verdict"]), (None, None, "unclear"))
-
-    def test_the_json_keeps_every_member_of_the_saved_example(self):
-        saved = json.loads((ROOT / "tests" / "compatibility" / "comparison-1.json").read_text())
-        now = json.loads(compare_forms.as_json(compare_runs(self.sweep(), self.sweep(), 0)))
-        self.assertLessEqual(saved.keys(), now.keys())
-        self.assertLessEqual(saved["points"][0].keys(), now["points"][0].keys())
-
-    def test_points_that_only_one_file_has_are_counted_or_named(self):
-        notes = compare_runs(self.sweep(source="a"), self.sweep(shares=[0]), 0).notes
-        self.assertEqual(notes, ["27 of the 30 points of a are not in the other file"])
-        with self.assertRaisesRegex(Failure, "no point in common: buffer is 64 in the first and "
-                                             "128 in the second$"):
-            compare_runs(self.sweep(), self.sweep(buffer=128), 0)
+    def test_single_repeats_say_nothing_of_where_the_lead_ends(self):
+        rows = [row_of([rate], mode, buffer=buffer) for buffer in (16, 64)
+                for mode, rate in (("tagging", 1), ("credit", 2))]
+        [(_, text)] = reasons.ends_of_lead(cuts.cut_along(rows, cuts.BUFFER))
+        self.assertEqual(text, "Too few undisturbed repeats to tell at 2 of 2 buffers.")
 
 
 if __name__ == "__main__":
