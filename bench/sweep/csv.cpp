@@ -5,8 +5,10 @@
 
 #include <sstream>
 #include <stdexcept>
+#include <utility>
 
 #include "support/text.hpp"
+#include "workloads/variance/input/table/cells.hpp"
 
 namespace weir::bench {
 namespace {
@@ -20,25 +22,6 @@ std::string csv_cell(std::string text) {
   std::string quoted = "\"";
   for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
   return quoted + '"';
-}
-
-// No cell holds a line break, since `text_of` escapes them.
-std::vector<std::string> csv_cells(std::string_view line) {
-  if (line.ends_with('\r')) line.remove_suffix(1);
-  std::vector<std::string> cells(1);
-  bool quoted = false;
-  for (std::size_t at = 0; at < line.size(); ++at) {
-    if (quoted && line.substr(at, 2) == "\"\"") {
-      cells.back() += line[++at];
-    } else if (line[at] == '"') {
-      quoted = !quoted;
-    } else if (line[at] == ',' && !quoted) {
-      cells.emplace_back();
-    } else {
-      cells.back() += line[at];
-    }
-  }
-  return cells;
 }
 
 Json plain_member(const std::string& text) {
@@ -102,16 +85,24 @@ std::string csv_line(const Record& record) {
 }
 
 std::vector<Record> parse_csv(std::string_view text) {
-  std::istringstream lines{std::string(text)};
-  std::string line;
-  std::getline(lines, line);
-  const std::vector<std::string> names = csv_cells(line);
+  using Found = variance::CellSplitter::Found;
+  auto splitter = variance::CellSplitter::strict_csv();
+  std::vector<std::string> names;
+  std::vector<std::string> row;
   std::vector<Record> records;
-  for (std::size_t number = 2; std::getline(lines, line); ++number) {
-    const std::vector<std::string> cells = csv_cells(line);
-    if (cells == std::vector<std::string>(1)) continue;
+  variance::Cell cell;
+  for (Found found{}; (found = splitter.next(text, true, cell)) != Found::nothing;) {
+    if (found == Found::cell) {
+      row.emplace_back(cell.text);
+      continue;
+    }
+    const std::vector<std::string> cells = std::exchange(row, {});
+    if (names.empty()) {
+      names = cells;
+      continue;
+    }
     if (cells.size() != names.size()) {
-      throw std::runtime_error(fmt::format("line {} has {} cells under a header of {}", number,
+      throw std::runtime_error(fmt::format("line {} has {} cells under a header of {}", cell.line,
                                            cells.size(), names.size()));
     }
     Record& record = records.emplace_back();

@@ -3,8 +3,8 @@
 #include "support/text.hpp"
 #include "tests/workloads/variance/input/in_memory.hpp"
 #include "workloads/variance/input/convert.hpp"
-#include "workloads/variance/input/number.hpp"
-#include "workloads/variance/input/table.hpp"
+#include "workloads/variance/input/table/number.hpp"
+#include "workloads/variance/input/table/rows.hpp"
 
 namespace weir::fuzz {
 namespace {

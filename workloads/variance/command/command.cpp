@@ -13,7 +13,7 @@
 #include "workloads/variance/command/printer.hpp"
 #include "workloads/variance/graph.hpp"
 #include "workloads/variance/input/open.hpp"
-#include "workloads/variance/input/table.hpp"
+#include "workloads/variance/input/table/rows.hpp"
 
 namespace weir::variance {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "support/text.hpp"
 #include "workloads/variance/input/open.hpp"
-#include "workloads/variance/input/table.hpp"
+#include "workloads/variance/input/table/rows.hpp"
 
 namespace weir::variance {
 

@@ -1,18 +1,18 @@
 # The parsers alone, which read no file, so that a fuzzer can build them with little else.
 weir_library(variance_formats
   array.cpp
-  cells.cpp
   convert.cpp
   decode.cpp
   element.cpp
   formats.cpp
-  layout.cpp
   npy_header.cpp
-  number.cpp
-  sample.cpp
   spill_file.cpp
-  table.cpp
-  titles.cpp
+  table/cells.cpp
+  table/layout.cpp
+  table/number.cpp
+  table/rows.cpp
+  table/sample.cpp
+  table/titles.cpp
   transpose.cpp)
 target_link_libraries(weir_variance_formats PRIVATE FastFloat::fast_float weir::support)
 

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <limits>
 
-#include "workloads/variance/input/number.hpp"
+#include "workloads/variance/input/table/number.hpp"
 
 namespace weir::variance {
 namespace {

@@ -9,11 +9,11 @@
 
 #include "workloads/variance/input/array.hpp"
 #include "workloads/variance/input/convert.hpp"
-#include "workloads/variance/input/layout.hpp"
 #include "workloads/variance/input/limits.hpp"
 #include "workloads/variance/input/npy_header.hpp"
-#include "workloads/variance/input/number.hpp"
-#include "workloads/variance/input/table.hpp"
+#include "workloads/variance/input/table/layout.hpp"
+#include "workloads/variance/input/table/number.hpp"
+#include "workloads/variance/input/table/rows.hpp"
 #include "workloads/variance/input/transpose.hpp"
 
 namespace weir::variance {

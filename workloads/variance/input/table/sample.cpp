@@ -1,4 +1,4 @@
-#include "workloads/variance/input/sample.hpp"
+#include "workloads/variance/input/table/sample.hpp"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "support/text.hpp"
-#include "workloads/variance/input/cells.hpp"
 #include "workloads/variance/input/chunks.hpp"
+#include "workloads/variance/input/table/cells.hpp"
 
 namespace weir::variance {
 namespace {

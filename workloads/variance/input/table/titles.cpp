@@ -5,7 +5,7 @@
 #include <string>
 
 #include "support/text.hpp"
-#include "workloads/variance/input/sample.hpp"
+#include "workloads/variance/input/table/sample.hpp"
 
 namespace weir::variance {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "workloads/variance/input/chunks.hpp"
-#include "workloads/variance/input/layout.hpp"
 #include "workloads/variance/input/options.hpp"
+#include "workloads/variance/input/table/layout.hpp"
 
 namespace weir::variance {
 

@@ -1,4 +1,4 @@
-#include "workloads/variance/input/layout.hpp"
+#include "workloads/variance/input/table/layout.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -11,7 +11,7 @@
 #include "support/text.hpp"
 #include "workloads/variance/input/chunks.hpp"
 #include "workloads/variance/input/limits.hpp"
-#include "workloads/variance/input/sample.hpp"
+#include "workloads/variance/input/table/sample.hpp"
 
 namespace weir::variance {
 namespace {

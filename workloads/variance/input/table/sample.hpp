@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include "workloads/variance/input/number.hpp"
 #include "workloads/variance/input/options.hpp"
+#include "workloads/variance/input/table/number.hpp"
 
 namespace weir::variance {
 

@@ -1,4 +1,4 @@
-#include "workloads/variance/input/table.hpp"
+#include "workloads/variance/input/table/rows.hpp"
 
 #include <fmt/format.h>
 
@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "support/text.hpp"
-#include "workloads/variance/input/cells.hpp"
 #include "workloads/variance/input/limits.hpp"
-#include "workloads/variance/input/number.hpp"
+#include "workloads/variance/input/table/cells.hpp"
+#include "workloads/variance/input/table/number.hpp"
 
 namespace weir::variance {
 namespace {

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "workloads/variance/input/limits.hpp"
+
 namespace weir::variance {
 
 struct Cell {
@@ -29,6 +31,9 @@ class CellSplitter {
   /// A space stands for any run of spaces and tabs.
   explicit CellSplitter(char separator);
 
+  /// For CSV that a program wrote: it has no comments, blanks count, and a cell has any length.
+  static CellSplitter strict_csv();
+
   /// Takes what it finds off the front of `text`. `last` says that no more text will follow.
   /// The cell is valid until the next call, while the text is. Throws BadInput.
   Found next(std::string_view& text, bool last, Cell& cell);
@@ -50,6 +55,8 @@ class CellSplitter {
 
   std::array<Class, 256> classes_{};
   bool by_blanks_;
+  bool has_comments_ = true;
+  std::size_t longest_cell_ = max_cell_bytes;
   std::uint64_t line_ = 1;
   std::size_t column_ = 0;
   bool cell_is_due_ = false;  // a separator was the last thing taken

@@ -1,4 +1,4 @@
-#include "workloads/variance/input/cells.hpp"
+#include "workloads/variance/input/table/cells.hpp"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,7 @@
 #include <utility>
 
 #include "workloads/variance/input/chunks.hpp"
-#include "workloads/variance/input/limits.hpp"
-#include "workloads/variance/input/number.hpp"
+#include "workloads/variance/input/table/number.hpp"
 
 namespace weir::variance {
 namespace {
@@ -48,6 +47,15 @@ CellSplitter::CellSplitter(char separator) : by_blanks_(separator == ' ') {
   classes_['\n'] = classes_['\r'] = line_end;
 }
 
+CellSplitter CellSplitter::strict_csv() {
+  CellSplitter splitter(',');
+  std::ranges::replace_if(
+      splitter.classes_, [](Class kind) { return kind < line_end; }, ordinary);
+  splitter.has_comments_ = false;
+  splitter.longest_cell_ = std::string_view::npos;
+  return splitter;
+}
+
 CellSplitter::Found CellSplitter::next(std::string_view& text, bool last, Cell& cell) {
   for (;;) {
     if (in_comment_) text.remove_prefix(std::min(text.find_first_of("\r\n"), text.size()));
@@ -69,7 +77,8 @@ CellSplitter::Found CellSplitter::next(std::string_view& text, bool last, Cell& 
   }
 
   const bool first = column_ == 0;
-  if (first ? may_start_comment(text.front()) : !cell_is_due_ && text.front() == '#') {
+  if (first ? may_start_comment(text.front()) && has_comments_
+            : !cell_is_due_ && text.front() == '#') {
     if (text.size() < comment_lookahead && !last) return Found::nothing;
     in_comment_ = starts_comment(text);
     if (in_comment_) return Found::comment;
@@ -113,11 +122,12 @@ bool CellSplitter::take_quoted(std::string_view& text, bool last, Cell& cell) {
   unquoted_.clear();
   std::size_t after = 1;
   for (;;) {
-    const std::size_t quote = text.substr(0, max_cell_bytes).find('"', after);
+    const std::size_t quote = text.substr(0, longest_cell_).find('"', after);
     if (quote == std::string_view::npos) {
-      if (last || text.size() > max_cell_bytes) {
-        refuse(fmt::format("a quote is not closed within the limit of {} bytes", max_cell_bytes));
+      if (text.size() > longest_cell_) {
+        refuse(fmt::format("a quote is not closed within the limit of {} bytes", longest_cell_));
       }
+      if (last) refuse("a quote is not closed");
       return false;
     }
     unquoted_ += text.substr(after, quote - after);
@@ -145,8 +155,8 @@ void CellSplitter::end_cell(std::string_view& text, std::size_t length) {
 }
 
 bool CellSplitter::is_whole(std::size_t length, std::string_view text, bool last) const {
-  if (length <= max_cell_bytes) return length < text.size() || last;
-  refuse(fmt::format("a cell is longer than the limit of {} bytes", max_cell_bytes));
+  if (length <= longest_cell_) return length < text.size() || last;
+  refuse(fmt::format("a cell is longer than the limit of {} bytes", longest_cell_));
 }
 
 void CellSplitter::refuse(const std::string& cause) const {

@@ -1,4 +1,4 @@
-#include "workloads/variance/input/number.hpp"
+#include "workloads/variance/input/table/number.hpp"
 
 #include <fast_float/fast_float.h>
 
