@@ -5,7 +5,6 @@
 #include "bench/sweep/commands.hpp"
 #include "cli/channels.hpp"
 #include "cli/topology.hpp"
-#include "runtime/exec/interrupt.hpp"
 #include "runtime/plan/flags.hpp"
 #include "workloads/logwatch/watch.hpp"
 #include "workloads/variance/command/flags.hpp"
@@ -23,12 +22,7 @@ Command with(std::vector<Flag> (*flags_of)(Options&), void (*run)(const Options&
   if constexpr (is_workload) {
     for (Flag& flag : detail::run_flags(options->run)) command.flags.push_back(std::move(flag));
   }
-  command.run = [=] {
-    bool is_rank = false;  // whose launcher also sends SIGTERM when another rank has died
-    if constexpr (is_workload) is_rank = options->run.mpi;
-    if (!is_rank) detail::InterruptScope::include_termination();
-    run(*options);
-  };
+  command.run = [=] { run(*options); };
   return command;
 }
 

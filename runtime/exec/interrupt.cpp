@@ -22,7 +22,6 @@ constexpr std::chrono::milliseconds same_interrupt{500};
 
 std::mutex mutex;
 int scopes = 0;
-bool termination_included = false;
 std::vector<int> handled;
 std::atomic<int> wake_up{-1};
 std::atomic<Clock::time_point> first_interrupt{};
@@ -51,7 +50,7 @@ InterruptScope::InterruptScope() {
     for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
       struct sigaction current {};
       ::sigaction(number, nullptr, &current);
-      if (current.sa_handler != SIG_DFL || (number != SIGINT && !termination_included)) continue;
+      if (current.sa_handler != SIG_DFL) continue;
       std::signal(number, on_interrupt);
       handled.push_back(number);
     }
@@ -66,11 +65,6 @@ InterruptScope::~InterruptScope() {
   handled.clear();
   ::close(wake_up.exchange(-1));
   first_interrupt = Clock::time_point{};
-}
-
-void InterruptScope::include_termination() {
-  const std::scoped_lock lock(mutex);
-  termination_included = true;
 }
 
 void InterruptScope::ignore_signals() noexcept {

@@ -1,10 +1,10 @@
-// Ctrl-C, for as long as a graph runs.
+// Ctrl-C and the other signals that ask a program to end, for as long as a graph runs.
 #pragma once
 
 namespace weir::detail {
 
-/// While one exists, SIGINT sets a flag instead of ending the program, unless the program has a
-/// handler of its own. A later SIGINT ends the program as usual. Any thread may make one.
+/// While one exists, SIGINT, SIGTERM and SIGHUP set a flag instead of ending the program, unless it
+/// handles or ignores that signal. A later one ends the program as usual. Any thread may make one.
 class InterruptScope {
  public:
   InterruptScope();
@@ -12,8 +12,6 @@ class InterruptScope {
   InterruptScope& operator=(const InterruptScope&) = delete;
   ~InterruptScope();
 
-  /// From now on SIGTERM and SIGHUP count as SIGINT does. That is for a program to choose.
-  static void include_termination();
   /// For a forked child, whose parent gets the signals too and stops the job.
   static void ignore_signals() noexcept;
 

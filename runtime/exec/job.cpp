@@ -17,8 +17,7 @@
 namespace weir::detail {
 namespace {
 
-constexpr std::chrono::seconds longest_stall_after_failure{2};
-constexpr std::chrono::milliseconds long_step{500};  // an idle worker begins a round far more often
+constexpr std::chrono::milliseconds long_step{500};
 
 void run_worker(Job& job, std::size_t index) noexcept {
   try {
@@ -69,6 +68,7 @@ Job::Job(Blueprint graph, Plan plan, Scope scope, bool profiled, bool is_rank)
       scope_(scope),
       profiled_(profiled),
       is_rank_(is_rank),
+      holds_back_ends_(std::ranges::any_of(graph_.nodes, &NodeSpec::holds_back_end)),
       worker_of_(graph_.nodes.size()),
       state_(allocate<State>(1).data()),
       doorbells_(allocate<Doorbell>(plan_.workers.size())),
@@ -80,9 +80,7 @@ Job::Job(Blueprint graph, Plan plan, Scope scope, bool profiled, bool is_rank)
     for (const std::size_t node : plan_.workers[worker].nodes) worker_of_[node] = worker;
     open(doorbells_[worker]);
   }
-  if (graph_.has_fan_in || std::ranges::any_of(graph_.nodes, &NodeSpec::holds_back_end)) {
-    open(supervisor_bell());
-  }
+  open(supervisor_bell());
   lay_out_rings();
 }
 
@@ -174,11 +172,11 @@ void Job::fail(const std::string& message) noexcept {
   if (!state_->failure_claimed.exchange(true)) {
     message.copy(state_->message.data(), state_->message.size() - 1);
   }
-  if (!failed()) state_->drained_at = Clock::now();
   // `failed` comes first, so that no source takes this for an orderly stop.
   state_->failed = true;
   state_->stopping = true;
   for (Doorbell& doorbell : doorbells_) doorbell.ring();
+  supervisor_bell().ring();
 }
 
 void Job::fail_with_loss(const std::string& message) noexcept {
@@ -190,19 +188,41 @@ void Job::fail_with_loss(const std::string& message) noexcept {
 // forked process can, but a sink there may be blocked in a write to a slow reader.
 bool Job::is_in_awaited_step(std::size_t worker, Clock::time_point now) const noexcept {
   const Doorbell& doorbell = doorbells_[worker];
-  if (doorbell.ended || now - doorbell.between_rounds_at.load() < long_step) return false;
+  const Clock::time_point since = doorbell.between_rounds_at;  // the largest time during a sleep
+  if (since == Clock::time_point::max() ? doorbell.is_asleep() : now - since < long_step) {
+    return false;
+  }
   if (is_rank_ || plan_.workers[worker].process == 0) return true;
   const NodeSpec& node = graph_.nodes[doorbell.node.load(std::memory_order_relaxed)];
   return !node.inputs.empty() && node.outputs.empty();
 }
 
-bool Job::drain_is_stuck() noexcept {
-  if (!failed()) return false;
+Motion Job::motion() const {
+  Motion motion{.failed = failed(), .has_lost_workers = has_lost_workers()};
+  for (const EdgeView& edge : edges_) motion.activity += version_of(edge.words());
   const Clock::time_point now = Clock::now();
   for (std::size_t worker = 0; worker < doorbells_.size(); ++worker) {
-    if (is_in_awaited_step(worker, now)) extend_drain();
+    const Doorbell& doorbell = doorbells_[worker];
+    if (doorbell.ended) continue;
+    const std::uint64_t epoch = doorbell.idle_epoch;
+    motion.idle_epochs += epoch;
+    motion.may_move |= epoch % 2 == 0 || !doorbell.is_asleep();
+    const Clock::time_point held_up_since = doorbell.waits_for_reader_since;
+    motion.reader_has_stalled |= held_up_since < now - std::chrono::seconds(1);
+    motion.is_delivering |= held_up_since != Clock::time_point::max() ||
+                            (motion.failed && is_in_awaited_step(worker, now));
   }
-  return now >= state_->drained_at.load() + longest_stall_after_failure;
+  return motion;
+}
+
+std::string Job::describe_deadlock() const {
+  std::string stuck;
+  for (std::size_t edge = 0; edge < edges_.size(); ++edge) {
+    const EdgeWords& words = edges_[edge].words();
+    if (activity_of(words.sender) == activity_of(words.receiver)) continue;
+    stuck += (stuck.empty() ? "; nothing is taken from " : ", ") + plan_.shape.edges[edge].name;
+  }
+  return "deadlock: no node can progress, and none waits for a descriptor or a time" + stuck;
 }
 
 bool Job::has_workers_in(std::size_t process) const noexcept {

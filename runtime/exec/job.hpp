@@ -12,6 +12,7 @@
 
 #include "runtime/exec/doorbell.hpp"
 #include "runtime/exec/status.hpp"
+#include "runtime/exec/supervisor.hpp"
 #include "runtime/exec/ticker.hpp"
 #include "runtime/plan/plan.hpp"
 #include "runtime/profile/counts.hpp"
@@ -25,7 +26,7 @@ namespace weir::detail {
 class Job {
  public:
   /// `graph` is expanded, and its nodes and edges are those of `plan.shape`. The job of one rank
-  /// is part of a whole, and leaves it to its coordinator to act on an interrupt or a stuck drain.
+  /// is part of a whole, and leaves it to its coordinator to act on an interrupt.
   Job(Blueprint graph, Plan plan, Scope scope, bool profiled, bool is_rank);
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
@@ -53,14 +54,9 @@ class Job {
   bool stopping() const noexcept { return state_->stopping.load(std::memory_order_acquire); }
   bool failed() const noexcept { return state_->failed.load(std::memory_order_acquire); }
 
-  /// After a failure: something has moved, or waits for a reader outside the graph. A job that has
-  /// lost workers gets no more time, so that a kill ends it even behind a reader that has stalled.
-  void extend_drain() noexcept {
-    if (!has_lost_workers()) state_->drained_at = Clock::now();
-  }
-  /// Whether that has not been so for two seconds. A long step that this finds under way extends
-  /// the drain too, unless it is in a forked process and not a sink's.
-  bool drain_is_stuck() noexcept;
+  /// For the supervisor.
+  Motion motion() const;
+  std::string describe_deadlock() const;
   /// Whether any of that process's workers has not ended.
   bool has_workers_in(std::size_t process) const noexcept;
   bool has_lost_workers() const noexcept { return state_->workers_lost.load(); }
@@ -73,7 +69,6 @@ class Job {
   const Plan& plan() const noexcept { return plan_; }
   Scope scope() const noexcept { return scope_; }
   bool profiled() const noexcept { return profiled_; }
-  bool is_rank() const noexcept { return is_rank_; }
   StepTimer& step_timer() noexcept { return ticker_; }
   std::size_t worker_of(std::size_t node) const { return worker_of_[node]; }
   const EdgeView& edge(std::size_t index) const { return edges_[index]; }
@@ -81,25 +76,20 @@ class Job {
   NodeCounts& node_counts(std::size_t node) const { return node_counts_[node]; }
   EdgeCounts& edge_counts(std::size_t edge) const { return edge_counts_[edge]; }
 
-  bool is_supervised() const noexcept { return state_->supervisor_bell.descriptor >= 0; }
+  bool holds_back_ends() const noexcept { return holds_back_ends_; }
   Doorbell& supervisor_bell() const noexcept { return state_->supervisor_bell; }
-  std::atomic<std::uint64_t>& supervisor_rounds() const noexcept {
-    return state_->supervisor_rounds;
-  }
   NodeStatus& node_status(std::size_t node) const { return node_status_[node]; }
   EdgeStatus& edge_status(std::size_t edge) const { return edge_status_[edge]; }
 
  private:
   struct State {
     Doorbell supervisor_bell;
-    std::atomic<std::uint64_t> supervisor_rounds{0};
     alignas(line_pair) std::atomic<bool> stopping{false};
     std::atomic<bool> interrupted{false};
     std::atomic<bool> failure_claimed{false};
     std::atomic<bool> failed{false};
     std::atomic<bool> abandoned{false};
     std::atomic<bool> workers_lost{false};
-    std::atomic<Clock::time_point> drained_at{};
     std::atomic<double> seconds{0};  // of the process that ran longest
     std::array<char, 2048> message{};
   };
@@ -129,6 +119,7 @@ class Job {
   Scope scope_;
   bool profiled_;
   bool is_rank_;
+  bool holds_back_ends_;
   std::vector<std::size_t> worker_of_;
   std::vector<Mapping> mappings_;
   std::vector<Descriptor> descriptors_;

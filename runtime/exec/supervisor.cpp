@@ -7,6 +7,9 @@
 namespace weir::detail {
 namespace {
 
+constexpr std::chrono::seconds deadlock_time{1};
+constexpr std::chrono::seconds longest_stall_after_failure{2};
+
 // Each sink that has an input, followed by the nodes of one input and one output that lead to it.
 // While such a node waits at the end of its input, it holds up nothing but that sink.
 std::vector<std::vector<std::size_t>> tails_of(const Shape& shape) {
@@ -43,6 +46,17 @@ void mark_awaited(std::size_t start, const std::vector<std::vector<std::size_t>>
 
 }  // namespace
 
+Motion& Motion::operator+=(const Motion& other) {
+  activity += other.activity;
+  idle_epochs += other.idle_epochs;
+  may_move |= other.may_move;
+  is_delivering |= other.is_delivering;
+  reader_has_stalled |= other.reader_has_stalled;
+  failed |= other.failed;
+  has_lost_workers |= other.has_lost_workers;
+  return *this;
+}
+
 std::vector<bool> nodes_that_hold_back_ends(const Shape& shape) {
   std::vector<bool> holds(shape.nodes.size());
   const std::vector<std::vector<std::size_t>> tails = tails_of(shape);
@@ -59,10 +73,11 @@ Supervisor::Supervisor(const Shape& shape)
       last_at_end_(shape.nodes.size()),
       released_(shape.nodes.size()) {}
 
-Orders Supervisor::decide(const std::vector<Snapshot>& parts) {
+Orders Supervisor::decide(const std::vector<Snapshot>& parts, Time now) {
   std::vector<Snapshot::Edge> edges(shape_.edges.size());
   std::vector<bool> at_end(shape_.nodes.size()), finished(at_end), cannot_wait(at_end);
-  const bool reader_has_stalled = std::ranges::any_of(parts, &Snapshot::reader_has_stalled);
+  Motion motion;
+  for (const Snapshot& part : parts) motion += part.motion;
   for (const Snapshot& part : parts) {
     for (const Snapshot::Edge& half : part.edges) {
       Snapshot::Edge& edge = edges.at(half.index);
@@ -76,14 +91,36 @@ Orders Supervisor::decide(const std::vector<Snapshot>& parts) {
     }
     for (const std::size_t node : part.at_end) at_end.at(node) = true;
     for (const std::size_t node : part.finished) finished.at(node) = true;
-    for (const std::size_t node : part.with_reader) cannot_wait.at(node) = reader_has_stalled;
+    for (const std::size_t node : part.with_reader)
+      cannot_wait.at(node) = motion.reader_has_stalled;
   }
 
-  Orders orders{find_room(edges), find_releases(at_end, finished, cannot_wait)};
+  Orders orders{find_room(edges), find_releases(at_end, finished, cannot_wait),
+                has_stalled(motion, now)};
   for (const std::size_t node : orders.release) released_[node] = true;
   last_edges_ = std::move(edges);
   last_at_end_ = std::move(at_end);
   return orders;
+}
+
+bool Supervisor::has_stalled(const Motion& motion, Time now) {
+  const Motion last = std::exchange(last_motion_, motion);
+  // A long gap means that the supervisor was paused, perhaps with all the workers.
+  const auto passed =
+      std::min<Time::duration>(now - std::exchange(last_time_, now), 2 * longest_pause);
+  // The same epochs twice mean that no worker has woken in between.
+  const bool is_deadlocked =
+      !motion.may_move && motion.idle_epochs != 0 && motion.idle_epochs == last.idle_epochs;
+  // A job that has lost workers gets no more time, so that a kill ends it even behind a reader that
+  // has stalled.
+  const bool drain_stands_still =
+      last.failed &&
+      (motion.has_lost_workers || (motion.activity == last.activity && !motion.is_delivering));
+  const bool is_still = motion.failed ? drain_stands_still : is_deadlocked;
+  still_for_ = is_still ? still_for_ + passed : Time::duration{};
+  if (still_for_ < (motion.failed ? longest_stall_after_failure : deadlock_time)) return false;
+  still_for_ = {};
+  return true;
 }
 
 std::vector<Orders::Room> Supervisor::find_room(const std::vector<Snapshot::Edge>& edges) const {

@@ -80,10 +80,6 @@ Step Task::step_node(Context& context) {
     const bool stopped = ports_.inputs.empty() && job_->stopping() && node_->is_source();
     if (!stopped || !(job_->failed() || node_->stops_at_once())) {
       const Step step = node_->step(context, ports_);
-      // To wait for another rank is no deadlock, though no edge here shows what it waits for.
-      if (gate_->holds_back && job_->is_rank() && gate_->status.at_end) {
-        context.wake_at(Clock::now() + std::chrono::hours(1));
-      }
       if (step != Step::finished) return step;
     }
     // A failure may be what has cut this node short, which must not pass for its end.
@@ -100,7 +96,8 @@ void Task::drop_node() {
   job_->node_counts(index_).late = node_->late_items();
   node_.reset();
   gate_->status.finished = !failed_;  // before the outputs end, as the supervisor expects
-  if (job_->is_supervised() && (is_sink_ || ports_.inputs.empty())) job_->supervisor_bell().ring();
+  if (job_->holds_back_ends() && (is_sink_ || ports_.inputs.empty()))
+    job_->supervisor_bell().ring();
 }
 
 Step Task::end_wait_report(Step step, bool waits_outside) {

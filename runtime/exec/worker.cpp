@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <chrono>
 #include <functional>
-#include <string>
 
 #include "runtime/exec/interrupt.hpp"
 
@@ -15,10 +14,8 @@ using namespace std::chrono_literals;
 // A busy worker still finds the items that a neighbour sent without credit.
 constexpr std::uint64_t rounds_between_looks = 64;
 constexpr std::uint64_t rounds_a_replica_waits = 3;  // at most
-constexpr auto first_deadlock_check = 16ms;
-constexpr std::chrono::milliseconds deadlock_time = 1s;
-constexpr auto drain_check_period = 100ms;
-constexpr auto reader_check_period = deadlock_time / 2;
+// Well within the time after which the supervisor takes sleeping workers for a deadlock.
+constexpr Clock::duration reader_check_period = 500ms;
 constexpr Clock::time_point no_alarm = Clock::time_point::max();
 
 bool shares_cpu(const Plan& plan, const Plan::Worker& worker) {
@@ -26,32 +23,6 @@ bool shares_cpu(const Plan& plan, const Plan::Worker& worker) {
            return other.cpu == worker.cpu &&
                   plan.hosts[other.process] == plan.hosts[worker.process];
          }) > 1;
-}
-
-// Empty unless every worker waits for the others. The same sum twice means that none has woken in
-// between.
-std::optional<std::uint64_t> sum_of_idle_epochs(std::span<const Doorbell> doorbells) {
-  std::uint64_t sum = 0;
-  for (const Doorbell& doorbell : doorbells) {
-    if (doorbell.ended) continue;
-    const std::uint64_t epoch = doorbell.idle_epoch;
-    if (epoch % 2 == 0 || !doorbell.is_asleep()) return std::nullopt;
-    sum += epoch;
-  }
-  return sum;
-}
-
-std::string deadlock_message(const Job& job) {
-  std::string stuck;
-  for (std::size_t edge = 0; edge < job.graph().edges.size(); ++edge) {
-    const EdgeWords& words = job.edge(edge).words();
-    if (words.sender.position != words.receiver.position ||
-        words.sender.signals != words.receiver.signals) {
-      stuck +=
-          (stuck.empty() ? "; nothing is taken from " : ", ") + job.plan().shape.edges[edge].name;
-    }
-  }
-  return "deadlock: no node can progress, and none waits for a descriptor or a time" + stuck;
 }
 
 }  // namespace
@@ -70,7 +41,8 @@ Worker::Worker(Job& job, std::size_t index)
 Worker::~Worker() { doorbell_.ended = true; }
 
 void Worker::run() {
-  while (!tasks_.empty() && !gives_up()) {
+  while (!tasks_.empty() && !job_.abandoned()) {
+    note_between_rounds();
     if (InterruptScope::interrupted()) job_.interrupt();
     if (!round(Effort::poll)) idle();
   }
@@ -140,13 +112,13 @@ void Worker::sleep() {
   const Clock::duration limit = sleeper_.may_sleep_for();
   will_sleep_ = true;
   if (is_idle()) {
-    Clock::time_point alarm = std::min(alarm_, drain_check_at_);
-    if (limit == Clock::duration::max() && alarm == no_alarm &&
+    if (limit == Clock::duration::max() && alarm_ == no_alarm &&
         std::ranges::none_of(awaited_, &pollfd::events)) {
-      watch_for_deadlock();
+      ++doorbell_.idle_epoch;
+      while (!wait_for_events(limit) && is_idle()) continue;
+      ++doorbell_.idle_epoch;
     } else {
-      if (polls_for_reader()) alarm = std::min(alarm, Clock::now() + reader_check_period);
-      wait_for_events(std::min(limit, alarm - Clock::now()));
+      wait_for_events(std::min(limit, alarm_ - Clock::now()));
     }
   }
   if (meter_) meter_->idle();
@@ -158,63 +130,28 @@ void Worker::sleep() {
 bool Worker::is_idle() {
   if (meter_) meter_->idle();
   if (round(Effort::look)) return false;
-  return !has_moved_since(activity_when_idle_);
-}
-
-bool Worker::polls_for_reader() const {
-  return std::ranges::count(awaited_, no_descriptor, &pollfd::fd) != 0;
-}
-
-bool Worker::has_moved_since(std::uint64_t& last_activity) const {
   std::uint64_t activity = 0;
   for (const Task& task : tasks_) activity += task.activity();
-  return std::exchange(last_activity, activity) != activity;
+  return std::exchange(activity_when_idle_, activity) == activity;
 }
 
 bool Worker::wait_for_events(Clock::duration limit) {
   std::vector<pollfd> events = awaited_;
   events.push_back({doorbell_.descriptor, POLLIN, 0});
   if (!job_.interrupted()) events.push_back({InterruptScope::descriptor(), POLLIN, 0});
-  limit = std::clamp<Clock::duration>(limit, 0s, 1h);
+  const bool polls_for_reader = std::ranges::count(awaited_, no_descriptor, &pollfd::fd) != 0;
+  limit = std::clamp<Clock::duration>(limit, 0s, polls_for_reader ? reader_check_period : 1h);
   const timespec timeout{limit / 1s, limit % 1s / 1ns};
+  if (job_.failed()) doorbell_.between_rounds_at = Clock::time_point::max();
   const bool woken = ::ppoll(events.data(), events.size(), &timeout, nullptr) != 0;
+  note_between_rounds();
   if (events[awaited_.size()].revents != 0) doorbell_.clear();
   return woken;
 }
 
-// Waits for the doorbell. If every worker does only that, nobody is left to ring one.
-void Worker::watch_for_deadlock() {
-  ++doorbell_.idle_epoch;
-  std::optional<std::uint64_t> before;
-  std::uint64_t supervised = job_.supervisor_rounds();
-  // Counts only the time in which this worker and the supervisor have been able to run.
-  Clock::duration stuck_for{};
-  for (Clock::duration pause = first_deadlock_check; !wait_for_events(pause);
-       pause = std::min<Clock::duration>(2 * pause, reader_check_period)) {
-    if (polls_for_reader() && !is_idle()) break;
-    const std::optional<std::uint64_t> now = sum_of_idle_epochs(job_.doorbells());
-    const std::uint64_t last_supervised = std::exchange(supervised, job_.supervisor_rounds());
-    if (!now || now != before) {
-      stuck_for = {};
-    } else if (!job_.is_supervised() || supervised >= last_supervised + 2) {
-      stuck_for += pause;
-    }
-    if (stuck_for >= deadlock_time) job_.abandon(deadlock_message(job_));
-    before = now;
-  }
-  ++doorbell_.idle_epoch;
-}
-
-// After a failure, what was sent before it drains for as long as that takes.
-bool Worker::gives_up() {
-  if (!job_.failed()) return false;
-  if (has_moved_since(activity_when_draining_) || waits_for_reader_) job_.extend_drain();
-  if (!job_.is_rank() && job_.drain_is_stuck()) job_.abandon({});
-  // Only now, so that the check has seen how long the last round took.
-  const Clock::time_point now = Clock::now();
-  doorbell_.between_rounds_at = now;
-  drain_check_at_ = now + drain_check_period;
-  return job_.abandoned();
+// After a failure, this tells the supervisor a worker in a long step from one that gets nowhere.
+void Worker::note_between_rounds() {
+  if (job_.failed()) doorbell_.between_rounds_at = Clock::now();
 }
 
 bool Worker::will_sleep() {

@@ -46,11 +46,8 @@ class Worker final : private Context {
   void idle();
   void sleep();
   bool is_idle();
-  bool polls_for_reader() const;
-  bool has_moved_since(std::uint64_t& last_activity) const;
   bool wait_for_events(Clock::duration limit);
-  void watch_for_deadlock();
-  bool gives_up();
+  void note_between_rounds();
 
   Job& job_;
   Doorbell& doorbell_;
@@ -70,8 +67,6 @@ class Worker final : private Context {
   bool waits_outside_ = false;      // in its last step, a node asked for a descriptor or a time
   bool waits_for_reader_ = false;   // in the last round, a node had output that it could not write
   std::uint64_t activity_when_idle_ = 0;
-  std::uint64_t activity_when_draining_ = 0;
-  Clock::time_point drain_check_at_ = Clock::time_point::max();
 };
 
 }  // namespace weir::detail

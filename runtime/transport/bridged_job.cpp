@@ -19,7 +19,7 @@ class BridgedJob::Cutter {
         process_of_(plan.process_of_nodes()),
         holds_back_end_(nodes_that_hold_back_ends(plan.shape)),
         last_piece_(graph.edges.size()) {
-    result.is_supervised_ = graph.has_fan_in || std::ranges::count(holds_back_end_, true) != 0;
+    result.awaits_orders_ = graph.has_fan_in || std::ranges::count(holds_back_end_, true) != 0;
     kept_graph.has_fan_in = graph.has_fan_in;
     kept_plan.hosts = plan.hosts;
     std::vector<std::size_t> worker_of(graph.nodes.size());
@@ -148,17 +148,13 @@ Counts BridgedJob::counts() const {
 }
 
 Snapshot BridgedJob::snapshot() const {
-  Snapshot snapshot;
+  Snapshot snapshot{.motion = job_->motion()};
   for (std::size_t node = 0; node < node_here_.size(); ++node) {
     if (!node_here_[node]) continue;
     const NodeStatus& status = job_->node_status(*node_here_[node]);
     if (status.at_end) snapshot.at_end.push_back(node);
     if (status.finished) snapshot.finished.push_back(node);
     if (status.has_reader) snapshot.with_reader.push_back(node);
-  }
-  const Clock::time_point long_ago = Clock::now() - std::chrono::seconds(1);
-  for (const Doorbell& worker : job_->doorbells()) {
-    snapshot.reader_has_stalled |= worker.waits_for_reader_since.load() < long_ago;
   }
   for (std::size_t index = 0; job_->graph().has_fan_in && index < piece_at_sender_.size();
        ++index) {
@@ -194,25 +190,30 @@ void BridgedJob::obey(const Orders& orders) {
     job_->node_status(*node).released = true;
     wake(*node);
   }
+  // A job that has failed keeps that message.
+  if (orders.give_up) job_->abandon(job_->describe_deadlock());
 }
 
 std::jthread BridgedJob::supervise(const Shape& shape) {
-  if (!job_->is_supervised()) return {};
   return std::jthread([this, &shape](const std::stop_token& stop) {
-    constexpr int longest_pause_ms = 32;
+    constexpr int quick_pause_ms = 32;
+    constexpr int longest_pause_ms = Supervisor::longest_pause.count();
     Doorbell& bell = job_->supervisor_bell();
     const std::stop_callback wake_at_stop(stop, [&] { bell.ring(); });
     Supervisor supervisor(shape);
     // One order is often followed by another, so the pauses start short after each.
-    for (int pause_ms = 1; !stop.stop_requested(); ++job_->supervisor_rounds()) {
-      Orders orders = supervisor.decide({snapshot()});
-      if (job_->is_rank()) orders.release.clear();
-      obey(orders);
-      if (!orders.room.empty()) pause_ms = 1;
+    for (int pause_ms = awaits_orders_ ? 1 : longest_pause_ms;;) {
       pollfd event{bell.descriptor, POLLIN, 0};
       const bool rung = ::poll(&event, 1, pause_ms) > 0;
       if (rung) bell.clear();
-      pause_ms = rung ? 0 : std::clamp(2 * pause_ms, 1, longest_pause_ms);
+      if (stop.stop_requested()) return;
+      const Orders orders = supervisor.decide({snapshot()}, Clock::now());
+      obey(orders);
+      // Nobody rings for a merge that needs room, or for a drain that has stopped.
+      const bool must_look = job_->graph().has_fan_in || job_->failed();
+      if (!orders.room.empty()) pause_ms = 0;
+      pause_ms =
+          rung ? 0 : std::clamp(2 * pause_ms, 1, must_look ? quick_pause_ms : longest_pause_ms);
     }
   });
 }

@@ -26,14 +26,13 @@ class BridgedJob {
   /// By the nodes and edges of the plan. A bridge's time counts for the node beside it.
   Counts counts() const;
 
-  /// Whether any rank's job needs a supervisor.
-  bool is_supervised() const { return is_supervised_; }
+  /// Whether a node of any rank may have to wait for the supervisor, for room or for its end.
+  bool awaits_orders() const { return awaits_orders_; }
   /// These two also go by the plan. Any thread may call them.
   Snapshot snapshot() const;
   void obey(const Orders& orders);
 
-  /// A thread that supervises the job, if it needs that, until it is destroyed. That of a rank sees
-  /// only the circles of waits within the rank; the rest is left to the hub.
+  /// A thread that supervises the job until it is destroyed. Ranks leave that to their hub.
   std::jthread supervise(const Shape& shape);
 
  private:
@@ -49,7 +48,7 @@ class BridgedJob {
   std::vector<std::optional<std::size_t>> node_here_;
   std::vector<std::optional<std::size_t>> piece_at_sender_;
   std::vector<std::optional<std::size_t>> piece_at_receiver_;
-  bool is_supervised_ = false;
+  bool awaits_orders_ = false;
 };
 
 }  // namespace weir::detail

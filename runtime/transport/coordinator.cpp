@@ -24,13 +24,12 @@ enum class Coordinator::Message : unsigned char {
   stop_wanted,  // with whether that is for an interrupt
   present,
   failing,
-  snapshot,  // with one, and whether the rank's drain is stuck
+  snapshot,  // with one
   done,      // with a report
   // From the hub.
   roll_call,  // with whether that is for an interrupt
   stop,
   fail,
-  abandon,
   snapshot_wanted,
   orders,  // with the supervisor's
   end,     // with a report
@@ -46,7 +45,7 @@ Coordinator::Coordinator(World& world, BridgedJob& share, const Plan& plan,
 }
 
 std::chrono::milliseconds Coordinator::period() const {
-  return std::chrono::milliseconds(share_.is_supervised() ? 10 : 100);
+  return std::chrono::milliseconds(share_.awaits_orders() ? 10 : 100);
 }
 
 bool Coordinator::poll() {
@@ -138,20 +137,17 @@ bool Coordinator::handle(std::size_t from, Message message, std::span<const std:
     case Message::fail:
       job_.fail(failed_elsewhere);
       break;
-    case Message::abandon:
-      job_.abandon(failed_elsewhere);
-      break;
     case Message::snapshot_wanted: {
       const Snapshot mine = share_.snapshot();
       tell_hub();  // so that no end is released on a snapshot from after a failure
       send(0, Message::snapshot,
-           encoded(mine.edges, mine.at_end, mine.finished, mine.with_reader,
-                   mine.reader_has_stalled, job_.drain_is_stuck()));
+           encoded(mine.edges, mine.at_end, mine.finished, mine.with_reader, mine.motion));
       return false;
     }
     case Message::orders: {
       Decoder in(rest);
-      share_.obey({in.read<std::vector<Orders::Room>>(), in.read<std::vector<std::size_t>>()});
+      share_.obey({in.read<std::vector<Orders::Room>>(), in.read<std::vector<std::size_t>>(),
+                   in.read<bool>()});
       break;
     }
     case Message::end:
@@ -162,10 +158,10 @@ bool Coordinator::handle(std::size_t from, Message message, std::span<const std:
 }
 
 void Coordinator::ask_for_snapshots() {
-  if (!share_.is_supervised() && !failed_all_) return;
   if (awaits_snapshots_ || Clock::now() < next_snapshots_at_) return;
   awaits_snapshots_ = true;
-  next_snapshots_at_ = Clock::now() + period();
+  next_snapshots_at_ =
+      Clock::now() + (share_.awaits_orders() ? period() : Supervisor::longest_pause);
   broadcast(Message::snapshot_wanted);
 }
 
@@ -173,15 +169,12 @@ void Coordinator::add_snapshot(std::span<const std::byte> bytes) {
   Decoder in(bytes);
   snapshots_.push_back({in.read<std::vector<Snapshot::Edge>>(), in.read<std::vector<std::size_t>>(),
                         in.read<std::vector<std::size_t>>(), in.read<std::vector<std::size_t>>(),
-                        in.read<bool>()});
-  // Any run of three times as many answers as ranks holds two whole rounds.
-  stuck_answers_ = in.read<bool>() ? stuck_answers_ + 1 : 0;
-  if (stuck_answers_ == 3 * world_.size()) broadcast(Message::abandon);
+                        in.read<Motion>()});
   if (snapshots_.size() < world_.size()) return;
 
-  const Orders orders = supervisor_.value().decide(std::exchange(snapshots_, {}));
-  if (!orders.room.empty() || !orders.release.empty()) {
-    broadcast(Message::orders, encoded(orders.room, orders.release));
+  const Orders orders = supervisor_.value().decide(std::exchange(snapshots_, {}), Clock::now());
+  if (!orders.room.empty() || !orders.release.empty() || orders.give_up) {
+    broadcast(Message::orders, encoded(orders.room, orders.release, orders.give_up));
   }
   awaits_snapshots_ = false;
 }

@@ -58,7 +58,6 @@ class Coordinator {
   std::vector<Snapshot> snapshots_;
   bool awaits_snapshots_ = false;
   Clock::time_point next_snapshots_at_;
-  std::size_t stuck_answers_ = 0;  // in a row
   bool called_roll_ = false;
   bool failed_all_ = false;
   std::size_t absent_ = 0;

@@ -114,7 +114,6 @@ class Children {
         collect(children_[i]);
         children_.erase(children_.begin() + static_cast<std::ptrdiff_t>(i));
       }
-      if (job_.drain_is_stuck()) job_.abandon({});
       if (job_.abandoned()) deadline = std::min(deadline, Clock::now() + longest_exit);
       if (Clock::now() >= deadline) end_stuck_children();
     }

@@ -1,11 +1,7 @@
 // When a rank dies, the launcher ends the job and names it.
 #include "runtime/transport/ranks.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <atomic>
-#include <csignal>
 #include <future>
 #include <thread>
 
@@ -18,43 +14,13 @@ namespace {
 
 constexpr std::chrono::milliseconds shortest_pause{1};
 
-std::atomic<bool> terminated{false};
-
-// The launcher's SIGTERM stands for Ctrl-C, and anyone else's kills the rank as usual. As with
-// Ctrl-C, a program's own handler stays, and a second signal ends the process.
-class TerminationScope {
- public:
-  TerminationScope() {
-    terminated = false;
-    ::sigaction(SIGTERM, nullptr, &before_);
-    if (before_.sa_handler != SIG_DFL) return;
-    struct sigaction action {};
-    action.sa_sigaction = [](int, siginfo_t* info, void*) {
-      if (info->si_pid == ::getppid()) {
-        terminated = true;
-      } else {
-        std::raise(SIGTERM);
-      }
-    };
-    action.sa_flags = SA_SIGINFO | SA_RESTART | SA_RESETHAND;
-    ::sigaction(SIGTERM, &action, nullptr);
-  }
-  TerminationScope(const TerminationScope&) = delete;
-  TerminationScope& operator=(const TerminationScope&) = delete;
-  ~TerminationScope() { ::sigaction(SIGTERM, &before_, nullptr); }
-
- private:
-  struct sigaction before_ {};
-};
-
 }  // namespace
 
 Report run_ranks(World& world, BridgedJob& share, const Plan& plan, const Settings& settings) {
-  const TerminationScope termination;
   Job& job = share.job();
   Coordinator coordinator(world, share, plan, settings.rank_timeout);
   const auto poll = [&] {
-    if (terminated || InterruptScope::interrupted()) job.interrupt();
+    if (InterruptScope::interrupted()) job.interrupt();
     return coordinator.poll();
   };
 
@@ -66,10 +32,7 @@ Report run_ranks(World& world, BridgedJob& share, const Plan& plan, const Settin
       pause = poll() ? shortest_pause : std::min(2 * pause, coordinator.period());
     }
   });
-  {
-    const std::jthread supervisor = share.supervise(plan.shape);
-    job.run(world.rank());
-  }
+  job.run(world.rank());
   ran.set_value();
   polling.join();
 

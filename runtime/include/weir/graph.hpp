@@ -137,7 +137,7 @@ struct NodeHints {
 /// How a run ended. One that fails throws.
 enum class Outcome {
   finished,     ///< the sources ran out, or a node stopped the run
-  interrupted,  ///< by Ctrl-C; all that the sources had sent has drained
+  interrupted,  ///< by a signal or a stop token; all that the sources had sent has drained
   planned,      ///< a dry run
 };
 
@@ -188,9 +188,10 @@ class Graph {
   /// Describes the node or region of that name to the default plan.
   void hint(const std::string& name, const NodeHints& hints);
 
-  /// Runs the graph to its end, once. Unless the program handles SIGINT itself, Ctrl-C stops the
-  /// run in order, and a second one ends the program. Throws std::invalid_argument for a bad graph
-  /// or option before anything runs, and std::runtime_error with the name of a node that throws.
+  /// Runs the graph to its end, once. Ctrl-C, SIGTERM and SIGHUP stop the run in order, unless the
+  /// program handles that signal itself, and a second one ends the program. Throws
+  /// std::invalid_argument for a bad graph or option before anything runs, and std::runtime_error
+  /// with the name of a node that throws.
   Outcome run(const RunOptions& options = {});
 
  private:

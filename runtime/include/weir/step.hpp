@@ -50,19 +50,19 @@ class Context {
   virtual void wake_when_writable(int descriptor) = 0;
   /// For a sink whose output has a reader: when the other end of a pipe is closed, or twice a
   /// second for `no_descriptor`. This alone does not keep a deadlock from being one.
-  virtual void wake_when_closed(int /*descriptor*/) {}
+  virtual void wake_when_closed(int descriptor) = 0;
   static constexpr int no_descriptor = -1;
   virtual void wake_at(std::chrono::steady_clock::time_point time) = 0;
   /// Whether the worker sleeps if no node progresses in this round. A node that polls memory can
   /// put off arranging its wake-up until then, and by asking, it lets the worker spin first.
-  virtual bool will_sleep() { return true; }
+  virtual bool will_sleep() = 0;
 
   /// Ends the run in order, as Ctrl-C does: the sources finish, and all they sent drains.
   virtual void stop() = 0;
   /// Whether the run has been stopped, or has failed.
   virtual bool stopping() const = 0;
   /// Whether it was stopped from outside, as by Ctrl-C, so that an input may end too soon.
-  virtual bool interrupted() const { return false; }
+  virtual bool interrupted() const = 0;
   /// Whether a node has thrown. What it sent before still arrives, but no input will end.
   virtual bool failed() const = 0;
 

@@ -76,7 +76,7 @@ std::string run_shuffled(Graph& graph, std::uint64_t seed) {
     }
     idle_rounds = moved ? 0 : idle_rounds + 1;
     if (idle_rounds == 20) return "stuck";
-    if (!moved || random() % 64 == 0) whole.obey(supervisor.decide({whole.snapshot()}));
+    if (!moved || random() % 64 == 0) whole.obey(supervisor.decide({whole.snapshot()}, {}));
   }
   return whole.job().failure().value_or("");
 }

@@ -197,22 +197,25 @@ TEST_CASE("signals that reach a merge in opposite orders are an error that says 
         Contains("node 'all': inputs 0 and 1 bring the signals of two nodes in opposite orders"));
 }
 
-TEST_CASE("Ctrl-C stops the sources, and all that they sent drains") {
-  const auto previous = std::signal(SIGINT, SIG_DFL);
-  int sent = 0;
-  int items = 0;
-  bool ended = false;
-  Graph graph;
-  graph
-      .from("count", source([&] {
-              if (++sent == 1000) std::raise(SIGINT);
-              return std::optional(sent);
-            }))
-      .then("note", NoteEnd{&items, &ended});
-  CHECK(graph.run() == Outcome::interrupted);
-  CHECK(items == sent);
-  CHECK(ended);
-  CHECK((std::signal(SIGINT, previous) == SIG_DFL));
+TEST_CASE("Ctrl-C, SIGTERM and SIGHUP stop the sources, and all that they sent drains") {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    for (const bool is_handled : {false, true}) {
+      void (*const handler)(int) = is_handled ? +[](int) {} : SIG_DFL;
+      const auto previous = std::signal(number, handler);
+      int sent = 0, items = 0;
+      bool ended = false;
+      const auto next = [&] {
+        if (sent == 1000) std::raise(number);
+        return is_handled && sent == 100'000 ? std::nullopt : std::optional(++sent);
+      };
+      Graph graph;
+      graph.from("count", source(next)).then("note", NoteEnd{&items, &ended});
+      CHECK(graph.run() == (is_handled ? Outcome::finished : Outcome::interrupted));
+      CHECK(items == sent);
+      CHECK(ended);
+      CHECK((std::signal(number, previous) == handler));
+    }
+  }
 }
 
 TEST_CASE("a stop token stops a run as Ctrl-C does, also one that sleeps or has not begun") {

@@ -1,6 +1,7 @@
 // Graphs that begin or end in a channel.
 #include <doctest/doctest.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include <atomic>
@@ -16,7 +17,12 @@ namespace {
 
 using namespace std::chrono_literals;
 
-double process_cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
+/// How often the threads of this process have gone to sleep, and so been woken.
+long wake_ups() {
+  rusage usage{};
+  ::getrusage(RUSAGE_SELF, &usage);
+  return usage.ru_nvcsw;
+}
 
 RunOptions on_one_cpu() { return {.cpus = std::to_string(allowed_cpus().front())}; }
 
@@ -102,13 +108,21 @@ TEST_CASE("a graph that waits on silent channels sleeps, is no deadlock, and can
                                                                   arrived.set_value(item);
                                                                 }));
   graph.from("count", count_from_zero()).buffer(4).then("out", to_channel(std::move(full.first)));
+  // A worker that spun would never be woken, but it would step this node again and again.
+  std::atomic<int> rounds = 0;
+  graph.node("rounds", [&](Context&) { return ++rounds, Step::starved; });
   std::stop_source stop;
-  auto run = std::async(std::launch::async, [&] { graph.run({.stop = stop.get_token()}); });
+  RunOptions options = on_one_cpu();
+  options.stop = stop.get_token();
+  auto run = std::async(std::launch::async, [&] { graph.run(options); });
   while (full.second.size() == 0) std::this_thread::sleep_for(10ms);
-  std::this_thread::sleep_for(100ms);
-  const double before = process_cpu_seconds();
-  CHECK(run.wait_for(1800ms) == std::future_status::timeout);
-  CHECK(process_cpu_seconds() - before < 0.18);  // a worker that spun would take ten times that
+  std::this_thread::sleep_for(300ms);
+  const long wake_ups_before = wake_ups();
+  const int rounds_before = rounds;
+  CHECK(run.wait_for(1600ms) == std::future_status::timeout);
+  // The supervisor looks four times a second, and this thread and a sanitizer's sleep too.
+  CHECK(wake_ups() - wake_ups_before < 40);
+  CHECK(rounds == rounds_before);
   silent.first.push(7);
   CHECK(arrived.get_future().get() == 7);
   stop.request_stop();

@@ -137,13 +137,15 @@ class AnyTransport:
         self.assert_said_once(running.wait()[1], "interrupted")
         self.assertEqual(self.output(), "1\nend\n")
 
-    def test_an_interrupt_of_process_0_drains_a_busy_job(self):
-        running = self.start("slow-count", ENDLESS)
-        jobs.wait_until(self.output)
-        os.kill(running.pids[0], signal.SIGINT)
-        self.assert_said_once(running.wait()[1], "interrupted")
-        self.assertTrue(self.output().endswith("\nend\n"))
-        self.assert_prefix(self.output()[:-4])
+    def test_an_interrupt_of_process_0_or_sigterm_to_all_drains_a_busy_job(self):
+        for number, count in ((signal.SIGINT, 1), (signal.SIGTERM, 3)):
+            running = self.start("slow-count", ENDLESS)
+            jobs.wait_until(self.output)
+            for pid in reversed(running.pids[:count]):
+                os.kill(pid, number)
+            self.assert_said_once(running.wait()[1], "interrupted")
+            self.assertTrue(self.output().endswith("\nend\n"))
+            self.assert_prefix(self.output()[:-4])
 
     def test_one_profile_covers_the_job_and_names_the_slow_node(self):
         self.job(3, "crawl-change", 210, "--profile", "profile.json")
@@ -187,7 +189,7 @@ class AnyTransport:
         victim = seed % 3
         running = self.start("slow-change" if seed % 4 < 2 else "slow-count", ENDLESS)
         time.sleep(random.Random(seed).uniform(0, 0.3))
-        os.kill(running.pids[victim], signal.SIGTERM if seed % 2 else signal.SIGKILL)
+        os.kill(running.pids[victim], signal.SIGUSR1 if seed % 2 else signal.SIGKILL)
         status, errors = running.wait(seconds=5)
         self.assertNotEqual(status, 0)
         self.assertRegex(errors, self.death.format(number=victim, pid=running.pids[victim]))
