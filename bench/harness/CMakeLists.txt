@@ -10,4 +10,5 @@ if(WEIR_BUILD_BENCHMARKS)
   weir_library(contest contest.cpp standings.cpp)
   target_link_libraries(weir_contest
     PUBLIC weir::harness PRIVATE weir::support benchmark::benchmark)
+  weir_compile_as_cold(weir_contest contest.cpp standings.cpp)
 endif()

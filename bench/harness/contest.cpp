@@ -6,12 +6,13 @@
 #include <algorithm>
 #include <numeric>
 #include <optional>
-#include <random>
+#include <regex>
 #include <stdexcept>
 #include <string_view>
 #include <utility>
 
 #include "bench/harness/machine.hpp"
+#include "bench/harness/rounds.hpp"
 #include "bench/harness/standings.hpp"
 #include "support/flags.hpp"
 #include "support/output_file.hpp"
@@ -43,9 +44,8 @@ Lap take_turn(const Contest& contest, const Contender& contender, const Pace& pa
 }
 
 // One iteration of the benchmark is one round.
-Standings run_contest(const Contest& contest, benchmark::State& state) {
-  const std::vector<Contender> contenders = contest.contenders();
-  if (contenders.empty()) throw std::runtime_error(contest.name + " has no contenders");
+Standings run_contest(const Contest& contest, const std::vector<Contender>& contenders,
+                      benchmark::State& state) {
   std::vector<std::string> names;
   std::vector<Pace> paces;
   for (const Contender& contender : contenders) {
@@ -60,26 +60,22 @@ Standings run_contest(const Contest& contest, benchmark::State& state) {
   Meter meter(contest.cpus);
   std::vector<std::vector<Repeat>> repeats(contenders.size());
   std::vector<std::vector<Lap>> laps(contenders.size());
-  std::vector<std::size_t> order(contenders.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::minstd_rand random;
-  while (state.KeepRunning()) {
-    std::shuffle(order.begin(), order.end(), random);  // nobody always inherits the same caches
-    for (const std::size_t i : order) {
-      Lap& lap = laps[i].emplace_back();
-      const Conditions conditions =
-          meter.observe([&] { lap = take_turn(contest, contenders[i], paces[i]); });
-      paces[i].record(lap.work, lap.seconds);
-      repeats[i].push_back({lap.work / lap.seconds, conditions});
-    }
-  }
+  std::vector<std::size_t> everyone(contenders.size());
+  std::iota(everyone.begin(), everyone.end(), 0);
+  const std::size_t rounds = run_rounds(
+      /*seed=*/1,
+      [&](std::size_t) { return state.KeepRunning() ? everyone : std::vector<std::size_t>(); },
+      [&](std::size_t i, std::size_t) {
+        Lap& lap = laps[i].emplace_back();
+        const Conditions conditions =
+            meter.observe([&] { lap = take_turn(contest, contenders[i], paces[i]); });
+        paces[i].record(lap.work, lap.seconds);
+        repeats[i].push_back({lap.work / lap.seconds, conditions});
+      });
 
-  Standings standings{contest.name,
-                      contest.unit,
-                      contest.cpus,
-                      repeats.front().size(),
-                      rank(names, repeats, laps),
-                      contest.schedule.paced};
+  Standings standings{
+      contest.name,          contest.unit, contest.cpus, rounds, names, rank(names, repeats, laps),
+      contest.schedule.paced};
   for (const Standing& row : standings.rows) {
     state.counters[fmt::format("{}, {}", row.contender, name_of(row.rate.distance))] =
         row.rate.median;
@@ -115,18 +111,30 @@ void print_help() {
       "  --rounds=N                   turns for each contender\n"
       "  --json=FILE                  also save the results, for `python3 scripts/plot chart`\n"
       "  --benchmark_filter=REGEX     run only the contests that match\n"
+      "  --contenders=REGEX           and in them only the contenders that match\n"
       "  --benchmark_list_tests       name the contests\n");
+}
+
+std::regex pattern_of(std::string_view text) {
+  try {
+    return std::regex(text.begin(), text.end(), std::regex::extended);
+  } catch (const std::regex_error&) {
+    detail::refuse("a regular expression", text);
+  }
 }
 
 void run(int argc, char** argv, std::size_t usual_rounds) {
   benchmark::Initialize(&argc, argv, print_help);
   std::optional<std::size_t> asked_rounds;
+  std::regex chosen(".");
   std::string json;
   for (int i = 1; i < argc; ++i) {
     const std::string_view word = argv[i];
     const std::string_view value = word.substr(word.find('=') + 1);
     if (word.starts_with("--rounds=")) {
       asked_rounds = detail::parse_count(value, 1, most_rounds);
+    } else if (word.starts_with("--contenders=")) {
+      chosen = pattern_of(value);
     } else if (word.starts_with("--json=")) {
       json = value;
       detail::check_writable(json);
@@ -137,9 +145,16 @@ void run(int argc, char** argv, std::size_t usual_rounds) {
 
   warn_if_unoptimised();
   std::vector<Standings> finished;
+  bool has_run = false;  // stays so if the contests are only listed
   for (const Contest& contest : contests()) {
     const auto body = [&](benchmark::State& state) {
-      finished.push_back(run_contest(contest, state));
+      std::vector<Contender> contenders = contest.contenders();
+      if (contenders.empty()) throw std::runtime_error(contest.name + " has no contenders");
+      std::erase_if(contenders,
+                    [&](const Contender& each) { return !std::regex_search(each.name, chosen); });
+      has_run = true;
+      if (contenders.empty()) return state.SkipWithError("no contender matches");
+      finished.push_back(run_contest(contest, contenders, state));
     };
     const std::size_t rounds =
         asked_rounds.value_or(std::min(usual_rounds, contest.schedule.most_rounds));
@@ -151,6 +166,7 @@ void run(int argc, char** argv, std::size_t usual_rounds) {
   if (benchmark::RunSpecifiedBenchmarks(&reporter) == 0) {
     throw std::invalid_argument("no contest matches the filter");
   }
+  if (has_run && finished.empty()) throw std::invalid_argument("no contender matches --contenders");
   benchmark::Shutdown();
   const std::string path = argv[0];
   const std::string suite = path.substr(path.rfind('/') + 1);

@@ -5,8 +5,8 @@
 //       return run_contests(argc, argv);
 //     }
 //
-// A suite takes Google Benchmark's flags, such as --benchmark_filter=REGEX, and also --rounds=N
-// and --json=FILE. `python3 scripts/plot chart FILE OUTPUT.svg` draws that file.
+// A suite takes Google Benchmark's flags, such as --benchmark_filter=REGEX, and also --rounds=N,
+// --contenders=REGEX and --json=FILE. `python3 scripts/plot chart FILE OUTPUT.svg` draws that file.
 #pragma once
 
 #include <cstdint>

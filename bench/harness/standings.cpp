@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdio>
+#include <fstream>
 
 #include "support/json.hpp"
 #include "weir/pinning.hpp"
@@ -53,6 +55,28 @@ std::vector<std::pair<std::string, std::string>> figures_of(const Standing& row,
   return figures;
 }
 
+// With the numbers that tell an x86 processor's generation, which a hypervisor leaves out of its
+// name.
+Facts machine_with_model() {
+  Facts facts = describe_machine();
+  std::ifstream lines("/proc/cpuinfo");
+  unsigned family = 0;
+  unsigned model = 0;
+  for (std::string line; std::getline(lines, line) && !line.empty();) {
+    std::sscanf(line.c_str(), "cpu family : %u", &family);
+    std::sscanf(line.c_str(), "model : %u", &model);
+  }
+  if (family != 0)
+    facts.emplace_back("processor_model", fmt::format("family {}, model {}", family, model));
+  return facts;
+}
+
+std::vector<std::string> without_figure(const Standings& standings) {
+  std::vector<std::string> names = standings.contenders;
+  for (const Standing& row : standings.rows) std::erase(names, row.contender);
+  return names;
+}
+
 }  // namespace
 
 std::vector<Standing> rank(const std::vector<std::string>& names,
@@ -76,14 +100,14 @@ std::vector<Standing> rank(const std::vector<std::string>& names,
 std::string standings_table(const Standings& standings) {
   std::string text = "\n" + standings.contest;
   if (!standings.paced) text += fmt::format(" (millions of {} a second)", standings.unit);
-  if (standings.rows.empty())
-    return text + "\n  the cores moved in every round: ask for more --rounds\n";
 
   std::size_t width = 0;
-  for (const Standing& row : standings.rows) width = std::max(width, row.contender.size());
+  for (const std::string& name : standings.contenders) width = std::max(width, name.size());
   text += fmt::format("\n  {:{}}  {:7} {:>7}", "", width, "cores", "trip ns");
-  for (const auto& [heading, figure] : figures_of(standings.rows.front(), standings.paced)) {
-    text += " " + heading;
+  if (!standings.rows.empty()) {
+    for (const auto& [heading, figure] : figures_of(standings.rows.front(), standings.paced)) {
+      text += " " + heading;
+    }
   }
   text += "  rounds kept\n";
   for (const Standing& row : standings.rows) {
@@ -96,21 +120,30 @@ std::string standings_table(const Standings& standings) {
     text += fmt::format("  {} of {}{}\n", rate.kept, standings.rounds,
                         rate.kept == 0 ? " (from disturbed rounds)" : "");
   }
+  for (const std::string& name : without_figure(standings)) {
+    text += fmt::format(
+        "  {:{}}  no figure: the cores moved in every round; ask for more --rounds\n", name, width);
+  }
   return text;
 }
 
 std::string suite_json(const std::string& suite, const Facts& peers,
                        const std::vector<Standings>& contests) {
   Json rows = Json::array();
+  Json missing = Json::array();
   for (const Standings& contest : contests) {
     for (const Standing& row : contest.rows) rows.push_back(row_json(contest, row));
+    for (const std::string& name : without_figure(contest)) {
+      missing.push_back({{"contest", contest.contest}, {"contender", name}});
+    }
   }
   return detail::json_document({{"format_version", format_version},
                                 {"suite", suite},
-                                {"machine", facts_json(describe_machine())},
+                                {"machine", facts_json(machine_with_model())},
                                 {"build", facts_json(describe_build())},
                                 {"peers", facts_json(peers)},
-                                {"standings", rows}});
+                                {"standings", rows},
+                                {"without_figure", missing}});
 }
 
 }  // namespace weir::bench

@@ -24,7 +24,10 @@ struct Standings {
   std::string unit;
   std::vector<unsigned> cpus;
   std::size_t rounds = 0;
-  std::vector<Standing> rows;  ///< by distance, then in the contest's order
+  std::vector<std::string> contenders;
+  /// By distance, then in the contest's order. A contender has none if the cores moved in every one
+  /// of its turns.
+  std::vector<Standing> rows;
   bool paced = false;
 };
 

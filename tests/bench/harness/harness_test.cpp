@@ -2,12 +2,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
+#include <set>
 #include <stdexcept>
 #include <thread>
 
 #include "bench/harness/lap.hpp"
 #include "bench/harness/pace.hpp"
+#include "bench/harness/rounds.hpp"
 #include "bench/harness/summary.hpp"
 #include "weir/pinning.hpp"
 
@@ -124,6 +127,19 @@ TEST_CASE("tasks run where they are told to, and their errors reach the caller")
   CHECK_THROWS_WITH(time_together({{cpu, [] { throw std::runtime_error("wrong sum"); }}}),
                     "wrong sum");
   CHECK_THROWS_AS(time_together({{cpu, [] {}}, {1U << 20, [] {}}}), std::invalid_argument);
+}
+
+TEST_CASE("a round gives one turn to each who is due, first in order and then shuffled") {
+  using Order = std::vector<std::size_t>;
+  const Order due{7, 3, 5, 1};
+  std::vector<Order> turns(20);
+  const std::size_t rounds = run_rounds(
+      1, [&](std::size_t round) { return round < turns.size() ? due : Order(); },
+      [&](std::size_t entrant, std::size_t round) { turns.at(round).push_back(entrant); });
+  CHECK(rounds == turns.size());
+  CHECK(turns.front() == due);
+  for (const Order& order : turns) CHECK(std::ranges::is_permutation(order, due));
+  CHECK(std::set(turns.begin(), turns.end()).size() > 5);
 }
 
 TEST_CASE("a pace settles on the length asked for, and a slow repeat does not shorten it") {
