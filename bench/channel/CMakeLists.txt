@@ -1,14 +1,12 @@
 set(cold child_process.cpp contests.cpp main.cpp turn.cpp)
 weir_program(bench_channel
-  SOURCES ${cold} edges.cpp flagged_ring.cpp interrupts.cpp system.cpp weir.cpp weir_messages.cpp
-          weir_sets.cpp
+  SOURCES ${cold} edges.cpp flagged_ring.cpp system.cpp
   LIBRARIES weir::channel weir::contest fmt::fmt)
 weir_compile_as_cold(bench_channel ${cold})
+include(Versions.cmake)
 
 # Small files share a unit, since most of their time to compile goes to the same headers.
 set_target_properties(bench_channel PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-set_source_files_properties(interrupts.cpp weir_messages.cpp weir_sets.cpp
-                            PROPERTIES UNITY_GROUP weir)
 set_source_files_properties(concurrent_queue.cpp flagged_ring.cpp iceoryx.cpp system.cpp zeromq.cpp
                             PROPERTIES UNITY_GROUP peers)
 

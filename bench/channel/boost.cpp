@@ -3,32 +3,21 @@
 
 #include <boost/interprocess/ipc/message_queue.hpp>
 #include <boost/iterator/counting_iterator.hpp>
-#include <boost/lockfree/spsc_queue.hpp>
 #include <boost/version.hpp>
 
 #include "bench/channel/contests.hpp"
 #include "bench/channel/shared_object.hpp"
+#include "bench/peers/boost.hpp"
 
 namespace weir::bench {
 namespace {
-
-template <class T, std::size_t capacity>
-using Ring = boost::lockfree::spsc_queue<T, boost::lockfree::capacity<capacity>>;
-
-template <class T, std::size_t capacity>
-struct Lockfree {
-  using Item = T;
-  bool try_push(const T& item) { return ring.push(item); }
-  bool try_pop(T& item) { return ring.pop(item); }
-  Ring<T, capacity> ring;
-};
 
 template <class T, std::size_t capacity>
 struct SharedLockfree {
   using Item = T;
   bool try_push(const T& item) { return ring->push(item); }
   bool try_pop(T& item) { return ring->pop(item); }
-  SharedObject<Ring<T, capacity>> ring;
+  SharedObject<BoostRing<T, capacity>> ring;
 };
 
 // Either end copies through an array, or works in the ring: the sender with `push` from iterators,
@@ -76,9 +65,9 @@ class BulkCalls final : public Trial {
     keep_trying<retry>([&] { return (next = ring_.push(next, end)) == end; });
   }
 
-  alignas(detail::line_pair) Ring<Number, capacity> ring_;
-  alignas(detail::line_pair) std::array<Number, batch_for(capacity)> out_{};
-  alignas(detail::line_pair) std::array<Number, batch_for(capacity)> in_{};
+  alignas(line_pair) BoostRing<Number, capacity> ring_;
+  alignas(line_pair) std::array<Number, batch_for(capacity)> out_{};
+  alignas(line_pair) std::array<Number, batch_for(capacity)> in_{};
 };
 
 template <class T, std::size_t capacity>
@@ -132,7 +121,7 @@ void enter_with(const std::string& suffix) {
 void enter_boost() {
   add_peer("Boost", std::to_string(BOOST_VERSION / 100'000) + "." +
                         std::to_string(BOOST_VERSION / 100 % 1000));
-  enter_spinning_peer<Lockfree>("Boost.Lockfree");
+  enter_spinning_peer<BoostQueue>("Boost.Lockfree");
   enter_with<Retry::at_once>("");
   enter_with<Retry::after_pause>(", pause");
   for_each_shape([]<class Item, std::size_t capacity>() {

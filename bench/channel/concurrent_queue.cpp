@@ -39,7 +39,7 @@ struct ConcurrentFanIn {
   }
 
   Concurrent queue{producers * usual_capacity};
-  alignas(detail::line_pair) moodycamel::ConsumerToken consumer{queue};
+  alignas(line_pair) moodycamel::ConsumerToken consumer{queue};
   std::array<Number, most_at_once> taken{};
 };
 

@@ -77,6 +77,8 @@ Case push_and_pop(std::size_t item_bytes, std::size_t capacity) {
   return {fmt::format("push and pop, {}", shape(item_bytes, capacity))};
 }
 
+Case forms_of_call() { return {fmt::format("calls, {}", shape(sizeof(Order), usual_capacity))}; }
+
 Case in_batches(std::size_t capacity) { return {fmt::format("batch/capacity {}", capacity)}; }
 
 Case in_ranges(std::size_t capacity) { return {fmt::format("push_range/capacity {}", capacity)}; }

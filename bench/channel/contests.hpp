@@ -36,11 +36,15 @@ void add_contests();
 inline constexpr std::array<Number, 3> signal_periods{1, 16, 1024};
 inline constexpr std::array<Number, 3> paced_rates{1000, 5000, 100'000};
 
+/// The item with which the forms of call are compared, such as an order or a quote.
+using Order = Block<24>;
+
 constexpr std::size_t batch_for(std::size_t capacity) {
   return std::min<std::size_t>(capacity / 4, 4096);
 }
 
 Case push_and_pop(std::size_t item_bytes, std::size_t capacity);
+Case forms_of_call();
 Case in_batches(std::size_t capacity);
 Case in_ranges(std::size_t capacity);
 Case in_bulk(std::size_t capacity);
@@ -70,16 +74,35 @@ void for_each_shape(Visit visit) {
   visit.template operator()<Block<256>, usual_capacity>();
 }
 
+/// The same with more shapes, for streams between threads.
+template <class Visit>
+void for_each_stream_shape(Visit visit) {
+  for_each_capacity([&]<std::size_t capacity>() { visit.template operator()<Number, capacity>(); });
+  visit.template operator()<Block<32>, 64>();
+  visit.template operator()<Block<32>, usual_capacity>();
+  visit.template operator()<Block<64>, usual_capacity>();
+  visit.template operator()<Block<256>, usual_capacity>();
+  visit.template operator()<Block<1024>, usual_capacity>();
+}
+
+/// Calls `visit.template operator()<Item>()`.
+template <class Visit>
+void for_each_round_trip_item(Visit visit) {
+  visit.template operator()<Number>();
+  visit.template operator()<Block<32>>();
+  visit.template operator()<Block<48>>();
+}
+
 /// Enters `Queue<Item, capacity>` wherever items go one by one between two CPUs.
 template <template <class, std::size_t> class Queue>
 void enter_item_by_item(const std::string& name) {
-  for_each_shape([&]<class Item, std::size_t capacity>() {
+  for_each_stream_shape([&]<class Item, std::size_t capacity>() {
     enter(push_and_pop(sizeof(Item), capacity), name, Placement::two_cpus,
           trial<ItemByItem<Queue<Item, capacity>>>());
-    if constexpr (capacity == usual_capacity && sizeof(Item) <= 32) {
-      enter(round_trip(sizeof(Item)), name, Placement::two_cpus,
-            trial<RoundTrip<Queue<Item, capacity>>>());
-    }
+  });
+  for_each_round_trip_item([&]<class Item>() {
+    enter(round_trip(sizeof(Item)), name, Placement::two_cpus,
+          trial<RoundTrip<Queue<Item, usual_capacity>>>());
   });
 }
 
@@ -98,11 +121,18 @@ struct SpinningOn {
   using Type = Spinning<Queue<Item, capacity>, retry>;
 };
 
+template <template <class, std::size_t> class Queue>
+void enter_polling_loop(const std::string& name) {
+  enter_peer<Queue>(name);
+  enter(forms_of_call(), name, Placement::two_cpus,
+        trial<ItemByItem<Queue<Order, usual_capacity>>>());
+}
+
 /// For a peer whose calls do not wait.
 template <template <class, std::size_t> class Queue>
 void enter_spinning_peer(const std::string& name) {
-  enter_peer<SpinningOn<Queue, Retry::at_once>::template Type>(name);
-  enter_peer<SpinningOn<Queue, Retry::after_pause>::template Type>(name + ", pause");
+  enter_polling_loop<SpinningOn<Queue, Retry::at_once>::template Type>(name);
+  enter_polling_loop<SpinningOn<Queue, Retry::after_pause>::template Type>(name + ", pause");
 }
 
 template <template <class, std::size_t> class Queue>
@@ -141,10 +171,8 @@ void enter_fan_in(const std::string& name) {
   }
 }
 
+/// Enters this tree's channel, and then each earlier commit's. CMake writes it.
 void enter_weir();
-void enter_weir_messages();
-void enter_weir_sets();
-void enter_interrupts();
 void enter_flagged_ring();
 void enter_edges();
 void enter_system();

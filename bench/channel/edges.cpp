@@ -5,6 +5,7 @@
 #include "bench/channel/contests.hpp"
 #include "weir/detail/channel_end.hpp"
 #include "weir/detail/paper_edge.hpp"
+#include "weir/detail/tagged_edge.hpp"
 
 namespace weir::bench {
 namespace {
@@ -58,7 +59,7 @@ struct TaggedEdge {
   explicit TaggedEdge(std::size_t capacity) : ring(capacity) {}
   static bool try_flush() { return true; }
 
-  Ring<Token> ring;
+  Ring<Tagged<Number>> ring;
   TaggedSender<Number> tx{ring.tx};
   TaggedReceiver<Number> rx{ring.rx};
 };

@@ -97,8 +97,8 @@ class FanIn {
     return lap;
   }
 
-  alignas(detail::line_pair) std::atomic<bool> enough_ = false;
-  alignas(detail::line_pair) Queue queue_;
+  alignas(line_pair) std::atomic<bool> enough_ = false;
+  alignas(line_pair) Queue queue_;
 };
 
 }  // namespace weir::bench

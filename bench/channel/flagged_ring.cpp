@@ -39,11 +39,11 @@ class FlaggedRing {
     T item{};
   };
 
-  alignas(detail::line_pair) Number sent_ = 0;
+  alignas(line_pair) Number sent_ = 0;
   Number known_taken_ = 0;
-  alignas(detail::line_pair) Number next_ = 0;  // the receiver's own copy of `taken_`
-  alignas(detail::line_pair) std::atomic<Number> taken_ = 0;
-  alignas(detail::line_pair) std::array<Slot, capacity> slots_;
+  alignas(line_pair) Number next_ = 0;  // the receiver's own copy of `taken_`
+  alignas(line_pair) std::atomic<Number> taken_ = 0;
+  alignas(line_pair) std::array<Slot, capacity> slots_;
 };
 
 }  // namespace

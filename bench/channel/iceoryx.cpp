@@ -70,10 +70,10 @@ class IceoryxLink {
  public:
   explicit IceoryxLink(std::size_t bytes) : bytes_(static_cast<std::uint32_t>(bytes)) {}
 
-  void claim(detail::Side side) {
+  void claim(Side side) {
     iox_set_loglevel(Iceoryx_LogLevel_Error);
     iox_runtime_init(fmt::format("weir-bench-{}", ::getpid()).c_str());
-    if (side == detail::Side::sender) {
+    if (side == Side::sender) {
       offer();
     } else {
       subscribe();
@@ -93,7 +93,7 @@ class IceoryxLink {
   void receive(auto read) {
     const void* chunk = nullptr;
     while (iox_sub_take_chunk(subscriber_, &chunk) != ChunkReceiveResult_SUCCESS) {
-      if constexpr (subscriber == Subscriber::polls_with_pause) detail::relax();
+      if constexpr (subscriber == Subscriber::polls_with_pause) relax();
       if constexpr (subscriber == Subscriber::sleeps) {
         iox_notification_info_t notification = nullptr;
         std::uint64_t missed = 0;

@@ -18,7 +18,7 @@
 #include "bench/channel/shared_object.hpp"
 #include "bench/channel/weir_ends.hpp"
 
-namespace weir::bench {
+namespace weir::bench::WEIR_LIBRARY {
 namespace {
 
 using std::chrono::milliseconds;
@@ -58,7 +58,7 @@ class Bystander final : public Trial {
  public:
   explicit Bystander(Idle idle) : idle_(idle) {}
 
-  void claim(detail::Side side) override {
+  void claim(Side side) override {
     ends_.claim(side);
     checked(::syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_GLOBAL_EXPEDITED, 0, 0),
             "membarrier");
@@ -66,7 +66,7 @@ class Bystander final : public Trial {
 
   void send(Number /*first*/, Number last) override {
     shared_->cpu = ::sched_getcpu();
-    while (shared_->idled_until != last) detail::relax();
+    while (shared_->idled_until != last) relax();
   }
 
   Number receive(Number first, Number last) override {
@@ -96,7 +96,7 @@ class Bystander final : public Trial {
   };
 
   Idle idle_;
-  Processes<Number, usual_capacity> ends_;
+  Processes<Number> ends_{usual_capacity};
   SharedObject<Shared> shared_;
 };
 
@@ -107,11 +107,14 @@ void enter_idler(const std::string& name, Idle idle) {
 
 }  // namespace
 
-void enter_interrupts() {
-  enter_idler("weir, one long wait",
-              [](Receiver<Number>& rx, milliseconds time) { rx.try_pop_for(time); });
-  enter_idler("weir, try_pop_for(1ms)",
-              [](Receiver<Number>& rx, milliseconds) { rx.try_pop_for(milliseconds(1)); });
+void enter_interrupts(const std::string& name) {
+  enter_idler(name + ", one long wait", [](Receiver<Number>& rx, milliseconds time) {
+    if (rx.try_pop_for(time)) throw std::runtime_error("an item came that nobody sent");
+  });
+  enter_idler(name + ", try_pop_for(1ms)", [](Receiver<Number>& rx, milliseconds) {
+    if (rx.try_pop_for(milliseconds(1))) throw std::runtime_error("an item came that nobody sent");
+  });
+  if (name != "weir") return;  // the rest is the same for every commit
   enter_idler("background: a plain sleep",
               [](Receiver<Number>&, milliseconds time) { std::this_thread::sleep_for(time); });
   // Shows that the count would see what it looks for.
@@ -121,4 +124,4 @@ void enter_interrupts() {
   });
 }
 
-}  // namespace weir::bench
+}  // namespace weir::bench::WEIR_LIBRARY

@@ -4,8 +4,6 @@
 int main(int argc, char** argv) {
   using namespace weir::bench;
   enter_weir();
-  enter_weir_messages();
-  enter_weir_sets();
 #ifdef WEIR_PEER_BOOST
   enter_boost();
 #endif
@@ -29,9 +27,8 @@ int main(int argc, char** argv) {
 #endif
   enter_flagged_ring();
   enter_system();
-  enter_interrupts();
   enter_edges();
   add_contests();
-  constexpr std::size_t rounds = 17;  // which keeps the whole suite to about three minutes
+  constexpr std::size_t rounds = 17;  // which keeps the whole suite to a few minutes
   return run_contests(argc, argv, rounds);
 }

@@ -29,7 +29,7 @@ class Messages final : public Trial {
   template <class... Args>
   explicit Messages(const Args&... args) : link_(bytes, args...) {}
 
-  void claim(detail::Side side) override { link_.claim(side); }
+  void claim(Side side) override { link_.claim(side); }
 
   [[gnu::flatten]] void send(Number first, Number last) override {
     for (Number i = first; i != last; ++i) {

@@ -1,6 +1,7 @@
 // One-way latency under a steady load, and what the receiver's waiting costs.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <ctime>
 #include <vector>
@@ -76,9 +77,9 @@ class Paced final : public Trial {
 
   Clock::duration gap_;
   std::vector<Clock::time_point> sent_;
-  alignas(detail::line_pair) std::vector<Clock::time_point> arrived_;
+  alignas(line_pair) std::vector<Clock::time_point> arrived_;
   double cpu_percent_ = 0;
-  alignas(detail::line_pair) Queue queue_;
+  alignas(line_pair) Queue queue_;
 };
 
 }  // namespace weir::bench

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "bench/channel/trial.hpp"
-#include "weir/detail/tagged_edge.hpp"
 
 namespace weir::bench {
 
@@ -29,7 +28,12 @@ class SignalCheck {
   Number due_;
 };
 
-using Token = detail::Tagged<Number>;
+struct Token {
+  static constexpr Number item = 0;
+
+  Number tag;  ///< `item`, or the signal that stands here
+  Number value;
+};
 
 /// A token of 16 bytes: a tag beside any 8-byte value.
 struct TagBeside {
@@ -78,7 +82,7 @@ class WithTags final : public Trial {
 
  private:
   Number period_;
-  alignas(detail::line_pair) Queue queue_;
+  alignas(line_pair) Queue queue_;
 };
 
 }  // namespace weir::bench

@@ -67,7 +67,7 @@ struct MutexFanIn {
   }
 
   MutexQueue<Number, producers * usual_capacity> queue;
-  alignas(detail::line_pair) std::array<Number, most_at_once> taken{};
+  alignas(line_pair) std::array<Number, most_at_once> taken{};
 };
 
 // Writes `batch` items at a time, and reads all that has come. Linux makes it at least a page.

@@ -11,9 +11,10 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <type_traits>
 
 #include "bench/harness/contest.hpp"
-#include "weir/detail/ring.hpp"
+#include "bench/harness/processor.hpp"
 
 namespace weir::bench {
 
@@ -22,14 +23,16 @@ using Number = std::uint64_t;
 
 inline constexpr std::size_t usual_capacity = 1024;
 
+enum class Side { sender, receiver };
+
 /// Lives on the heap, with what each end writes on cache lines of its own. A thread that had to
 /// read its queue's address from the other's stack would pay for every call made there.
-class alignas(detail::line_pair) Trial {
+class alignas(line_pair) Trial {
  public:
   virtual ~Trial() = default;
 
   /// Between processes: is called in each, after the fork.
-  virtual void claim(detail::Side /*side*/) {}
+  virtual void claim(Side /*side*/) {}
   /// Sends the items from `first` up to `last`.
   virtual void send(Number first, Number last) = 0;
   /// Receives them. Returns 0 if all were right.
@@ -87,7 +90,7 @@ enum class Retry { at_once, after_pause };
 template <Retry retry, class Attempt>
 void keep_trying(Attempt attempt) {
   while (!attempt()) {
-    if constexpr (retry == Retry::after_pause) detail::relax();
+    if constexpr (retry == Retry::after_pause) relax();
   }
 }
 
@@ -110,10 +113,6 @@ struct Spinning : Queue {
 template <class Queue>
 class ItemByItem final : public Trial {
  public:
-  void claim(detail::Side side) override {
-    if constexpr (requires { queue_.claim(side); }) queue_.claim(side);
-  }
-
   [[gnu::flatten]] void send(Number first, Number last) override {
     for (Number i = first; i != last; ++i) queue_.push(item_for<typename Queue::Item>(i));
   }
@@ -125,7 +124,7 @@ class ItemByItem final : public Trial {
   }
 
  private:
-  alignas(detail::line_pair) Queue queue_;
+  alignas(line_pair) Queue queue_;
 };
 
 /// The receiver asks, and the sender echoes: one item is in flight at a time.
@@ -146,8 +145,8 @@ class RoundTrip final : public Trial {
   }
 
  private:
-  alignas(detail::line_pair) Queue there_;
-  alignas(detail::line_pair) Queue back_;
+  alignas(line_pair) Queue there_;
+  alignas(line_pair) Queue back_;
 };
 
 }  // namespace weir::bench

@@ -86,12 +86,12 @@ Turn on_processes(const MakeTrial& make, Cpus cpus) {
   return [=](std::uint64_t items) {
     TimedTurn turn(make, items);
     ChildProcess receiver([&] {
-      turn.trial().claim(detail::Side::receiver);
+      turn.trial().claim(Side::receiver);
       bind_this_thread(cpus.receiver);
       turn.receive();
     });
     ChildProcess sender([&] {
-      turn.trial().claim(detail::Side::sender);
+      turn.trial().claim(Side::sender);
       bind_this_thread(cpus.sender);
       turn.send();
       turn.sleep_until_received();

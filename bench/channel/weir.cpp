@@ -2,82 +2,73 @@
 #include "bench/channel/contests.hpp"
 #include "bench/channel/weir_ends.hpp"
 
-namespace weir::bench {
+namespace weir::bench::WEIR_LIBRARY {
 namespace {
 
-template <class Ends>
-Number receive_runs(Ends& ends, Number first, Number last) {
+// For the trials that weir shares with its peers.
+template <class T, Wait wait = Wait::sleep>
+struct Waiting {
+  using Item = T;
+
+  void push(const T& item) { ends.tx.push(item); }
+  T pop() { return ends.rx.pop().value(); }
+
+  Threads<T> ends{usual_capacity, wait};
+};
+
+template <class T>
+struct Polled {
+  using Item = T;
+
+  bool try_push(const T& item) { return ends.tx.try_push(item); }
+
+  bool try_pop(T& item) {
+    const auto popped = ends.rx.try_pop();
+    if (popped) item = *popped;
+    return popped.has_value();
+  }
+
+  Threads<T> ends{usual_capacity};
+};
+
+void reserve_runs(Sender<Number>& tx, Number first, Number last) {
+  const Number batch = batch_for(tx.capacity());
+  while (first != last) {
+    const std::span<Number> room = tx.reserve(std::min(batch, last - first));
+    if (room.empty()) return;
+    number_run(room, first);
+    tx.commit(room.size());
+    first += room.size();
+  }
+}
+
+template <class Tx>
+void push_ranges(Tx& tx, Number first, Number last) {
+  alignas(line_pair) std::array<Number, batch_for(SIZE_MAX)> out;
+  const Number batch = batch_for(tx.capacity());
+  while (first != last) {
+    const std::span<Number> run(out.data(), std::min(batch, last - first));
+    number_run(run, first);
+    tx.push_range(run);
+    first += run.size();
+  }
+}
+
+template <class Tx>
+[[gnu::flatten]] void push_in_batch(Tx& tx, Number first, Number last) {
+  auto out = tx.batch();
+  for (Number i = first; i != last; ++i) out.push(i);
+}
+
+template <class Rx>
+[[gnu::flatten]] Number loop_over(Rx& rx, Number first, Number last) {
   Number error = 0;
-  const auto on_items = [&](std::span<Number> items) {
-    error |= error_in_run(items, first);
-    first += items.size();
-  };
-  while (first != last && ends.rx.receive(on_items)) {
+  for (const Number item : rx) {
+    error |= item ^ first;
+    if (++first == last) break;
   }
   return error | (last - first);
 }
-
-template <class Ends>
-class InBulk final : public Trial {
- public:
-  void claim(detail::Side side) override { ends_.claim(side); }
-
-  void send(Number first, Number last) override {
-    const Number batch = batch_for(ends_.tx.capacity());
-    while (first != last) {
-      const std::span<Number> room = ends_.tx.reserve(std::min(batch, last - first));
-      if (room.empty()) return;
-      number_run(room, first);
-      ends_.tx.commit(room.size());
-      first += room.size();
-    }
-  }
-
-  Number receive(Number first, Number last) override { return receive_runs(ends_, first, last); }
-
- private:
-  Ends ends_;
-};
-
-template <std::size_t capacity>
-class InRanges final : public Trial {
- public:
-  void send(Number first, Number last) override {
-    while (first != last) {
-      const std::span<Number> run(out_.data(), std::min<Number>(out_.size(), last - first));
-      number_run(run, first);
-      ends_.tx.push_range(run);
-      first += run.size();
-    }
-  }
-
-  Number receive(Number first, Number last) override { return receive_runs(ends_, first, last); }
-
- private:
-  Threads<Number, capacity> ends_;
-  alignas(detail::line_pair) std::array<Number, batch_for(capacity)> out_{};
-};
-
-template <std::size_t capacity>
-class InBatches final : public Trial {
- public:
-  [[gnu::flatten]] void send(Number first, Number last) override {
-    auto out = ends_.tx.batch();
-    for (Number i = first; i != last; ++i) out.push(i);
-  }
-
-  [[gnu::flatten]] Number receive(Number first, Number last) override {
-    Number error = 0;
-    for (const Number item : ends_.rx) {
-      error |= item ^ first;
-      if (++first == last) break;
-    }
-    return error | (last - first);
-  }
-
- private:
-  Threads<Number, capacity> ends_;
-};
 
 // A period of 0 sends no signals, which shows what they cost.
 class WithSignals final : public Trial {
@@ -107,39 +98,67 @@ class WithSignals final : public Trial {
 
  private:
   Number period_;
-  Threads<Number, usual_capacity, Number> ends_;
+  Threads<Number, Number> ends_{usual_capacity};
 };
+
+void enter_single_items(const std::string& name) {
+  for_each_stream_shape([&]<class Item, std::size_t capacity>() {
+    enter(push_and_pop(sizeof(Item), capacity), name, Placement::two_cpus,
+          item_by_item<Threads, Item>(capacity));
+  });
+  for_each_round_trip_item([&]<class Item>() {
+    const Case which = round_trip(sizeof(Item));
+    enter(which, name, Placement::two_cpus, trial<RoundTrip<Waiting<Item>>>());
+    enter(which, name + ", try_pop", Placement::two_cpus,
+          trial<RoundTrip<Spinning<Polled<Item>, Retry::at_once>>>());
+  });
+  for_each_shape([&]<class Item, std::size_t capacity>() {
+    const Case which = between_processes(sizeof(Item), capacity);
+    enter(which, name, Placement::two_processes, item_by_item<Processes, Item>(capacity));
+    enter(which, name + ", threads", Placement::two_cpus, item_by_item<Threads, Item>(capacity));
+  });
+  for_each_capacity([&]<std::size_t capacity>() {
+    enter(on_one_cpu(capacity), name, Placement::one_cpu, item_by_item<Threads, Number>(capacity));
+  });
+  enter(round_trip_on_one_cpu(), name, Placement::one_cpu, trial<RoundTrip<Waiting<Number>>>());
+  enter_paced<Waiting<Number>>(name);
+  enter_paced<Waiting<Number, Wait::spin>>(name + ", Wait::spin");
+}
+
+template <class T>
+void enter_runs(const std::string& name, std::size_t capacity) {
+  using OnThreads = Loops<Threads<T>>;
+  if constexpr (requires(Sender<T> tx, Receiver<T> rx) { tx.batch(), rx.begin(); }) {
+    enter(in_batches(capacity), name, Placement::two_cpus,
+          trial<OnThreads>(capacity, &push_in_batch<Sender<T>>, &loop_over<Receiver<T>>));
+  }
+  enter(in_batches(capacity), name + ", push and pop", Placement::two_cpus,
+        item_by_item<Threads, T>(capacity));
+  if constexpr (requires(Sender<T> tx, std::span<T> run) { tx.push_range(run); }) {
+    enter(in_ranges(capacity), name, Placement::two_cpus,
+          trial<OnThreads>(capacity, &push_ranges<Sender<T>>, &receive_runs<T>));
+  }
+  const MakeTrial in_place = trial<OnThreads>(capacity, &reserve_runs, &receive_runs<T>);
+  enter(in_bulk(capacity), name, Placement::two_cpus, in_place);
+  enter(in_bulk_between_processes(capacity), name, Placement::two_processes,
+        trial<Loops<Processes<T>>>(capacity, &reserve_runs, &receive_runs<T>));
+  enter(in_bulk_between_processes(capacity), name + ", threads", Placement::two_cpus, in_place);
+}
 
 }  // namespace
 
-void enter_weir() {
-  enter_item_by_item<Channel>("weir");
-  for_each_capacity([]<std::size_t capacity>() {
-    const MakeTrial threads = trial<InBulk<Threads<Number, capacity>>>();
-    enter(in_batches(capacity), "weir", Placement::two_cpus, trial<InBatches<capacity>>());
-    enter(in_ranges(capacity), "weir", Placement::two_cpus, trial<InRanges<capacity>>());
-    enter(in_bulk(capacity), "weir", Placement::two_cpus, threads);
-    enter(in_bulk_between_processes(capacity), "weir", Placement::two_processes,
-          trial<InBulk<Processes<Number, capacity>>>());
-    enter(in_bulk_between_processes(capacity), "weir, threads", Placement::two_cpus, threads);
-  });
-  for_each_shape([]<class Item, std::size_t capacity>() {
-    const Case which = between_processes(sizeof(Item), capacity);
-    enter(which, "weir", Placement::two_processes,
-          trial<ItemByItem<PushAndPop<Item, Processes<Item, capacity>>>>());
-    enter(which, "weir, threads", Placement::two_cpus,
-          trial<ItemByItem<Channel<Item, capacity>>>());
-  });
+void enter_all(const std::string& name) {
+  enter_calls(name);
+  enter_single_items(name);
+  for_each_capacity([&]<std::size_t capacity>() { enter_runs<Number>(name, capacity); });
   for (const Number period : signal_periods) {
-    enter(with_signals(period), "weir", Placement::two_cpus, trial<WithSignals>(period));
-    enter(with_signals(period), "weir, no signals", Placement::two_cpus,
+    enter(with_signals(period), name, Placement::two_cpus, trial<WithSignals>(period));
+    enter(with_signals(period), name + ", no signals", Placement::two_cpus,
           trial<WithSignals>(Number{0}));
   }
-  enter_beside_batches<Channel>("weir, push and pop");
-  enter_on_one_cpu<Channel>("weir");
-  enter_paced<Channel<Number, usual_capacity>>("weir");
-  enter_paced<PushAndPop<Number, Threads<Number, usual_capacity, NoSignal, Wait::spin>>>(
-      "weir, Wait::spin");
+  enter_messages(name);
+  enter_sets(name);
+  enter_interrupts(name);
 }
 
-}  // namespace weir::bench
+}  // namespace weir::bench::WEIR_LIBRARY

@@ -1,45 +1,121 @@
-// The two ends of a weir channel, between threads or processes, as a trial holds them.
+// The two ends of a weir channel, between threads or processes, and the plainest loops over them.
+//
+// The files that include this use public calls only, so that they compile against the channel of
+// any commit since release 0.1. They leave out a contender whose calls a commit lacks.
 #pragma once
 
+#include <span>
+#include <string>
 #include <tuple>
 
 #include "bench/channel/trial.hpp"
+
+// Each commit's library gets a namespace of its own, so that one program can hold several.
+#define weir WEIR_LIBRARY  // NOLINT(readability-identifier-naming)
+#include "weir/message_channel.hpp"
 #include "weir/shared_channel.hpp"
+#if __has_include("weir/wait_set.hpp")
+#include "weir/wait_set.hpp"
+#endif
+#undef weir
 
-namespace weir::bench {
+namespace weir::bench::WEIR_LIBRARY {
 
-template <class T, std::size_t capacity, class S = NoSignal, Wait wait = Wait::sleep>
+using namespace ::WEIR_LIBRARY;
+
+template <class T, class S = NoSignal>
 struct Threads {
-  Threads() { std::tie(tx, rx) = make_channel<T, S>({.capacity = capacity, .wait = wait}); }
-  void claim(detail::Side /*side*/) {}
+  explicit Threads(std::size_t capacity, Wait wait = Wait::sleep) {
+    std::tie(tx, rx) = make_channel<T, S>({.capacity = capacity, .wait = wait});
+  }
+  void claim(Side /*side*/) {}
 
-  alignas(detail::line_pair) Sender<T, S> tx;
-  alignas(detail::line_pair) Receiver<T, S> rx;
+  alignas(line_pair) Sender<T, S> tx;
+  alignas(line_pair) Receiver<T, S> rx;
 };
 
-template <class T, std::size_t capacity>
+template <class T, class S = NoSignal>
 struct Processes {
-  void claim(detail::Side side) {
-    if (side == detail::Side::sender) {
+  explicit Processes(std::size_t capacity) : channel({.capacity = capacity}) {}
+
+  void claim(Side side) {
+    if (side == Side::sender) {
       tx = channel.claim_sender();
     } else {
       rx = channel.claim_receiver();
     }
   }
 
-  InheritedChannel<T> channel{{.capacity = capacity}};
-  alignas(detail::line_pair) Sender<T> tx;
-  alignas(detail::line_pair) Receiver<T> rx;
+  InheritedChannel<T, S> channel;
+  alignas(line_pair) Sender<T, S> tx;
+  alignas(line_pair) Receiver<T, S> rx;
 };
 
-template <class T, class Ends>
-struct PushAndPop : Ends {
-  using Item = T;
-  void push(const T& item) { this->tx.push(item); }
-  T pop() { return this->rx.pop().value(); }
+/// A trial made of a loop for each end. A loop is compiled once, whatever it is paired with.
+template <class Ends>
+class Loops final : public Trial {
+ public:
+  using Send = void (*)(decltype(Ends::tx)&, Number first, Number last);
+  using Receive = Number (*)(decltype(Ends::rx)&, Number first, Number last);
+
+  Loops(std::size_t capacity, Send sending, Receive receiving)
+      : send_(sending), receive_(receiving), ends_(capacity) {}
+
+  void claim(Side side) override { ends_.claim(side); }
+  void send(Number first, Number last) override { send_(ends_.tx, first, last); }
+  Number receive(Number first, Number last) override { return receive_(ends_.rx, first, last); }
+
+ private:
+  Send send_;
+  Receive receive_;
+  Ends ends_;
 };
 
-template <class T, std::size_t capacity>
-using Channel = PushAndPop<T, Threads<T, capacity>>;
+template <class T>
+[[gnu::flatten]] void push_each(Sender<T>& tx, Number first, Number last) {
+  for (Number i = first; i != last; ++i) tx.push(item_for<T>(i));
+}
 
-}  // namespace weir::bench
+template <class T>
+[[gnu::flatten]] Number pop_each(Receiver<T>& rx, Number first, Number last) {
+  Number error = 0;
+  for (Number i = first; i != last; ++i) error |= error_in(rx.pop().value(), i);
+  return error;
+}
+
+template <template <class, class> class Ends, class T>
+MakeTrial item_by_item(std::size_t capacity) {
+  return trial<Loops<Ends<T, NoSignal>>>(capacity, &push_each<T>, &pop_each<T>);
+}
+
+/// A handler that checks the runs of a stream.
+struct RunCheck {
+  template <class T>
+  void operator()(std::span<T> run) {
+    Number number = next;  // copies, which the compiler knows to be apart from the items
+    Number wrong = 0;
+    for (const T& item : run) wrong |= error_in(item, number++);
+    next = number;
+    error |= wrong;
+  }
+
+  Number next;
+  Number error = 0;
+};
+
+template <class T>
+Number receive_runs(Receiver<T>& rx, Number first, Number last) {
+  RunCheck check{first};
+  while (check.next != last && rx.receive(check)) {
+  }
+  return check.error | (last - check.next);
+}
+
+/// `name` is "weir", or says which commit this is.
+void enter_all(const std::string& name);
+void enter_calls(const std::string& name);
+void enter_messages(const std::string& name);
+void enter_sets(const std::string& name);
+void enter_interrupts(const std::string& name);
+
+}  // namespace weir::bench::WEIR_LIBRARY

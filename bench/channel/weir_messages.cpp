@@ -6,22 +6,21 @@
 #include "bench/channel/contests.hpp"
 #include "bench/channel/messages.hpp"
 #include "bench/channel/weir_ends.hpp"
-#include "weir/message_channel.hpp"
 
-namespace weir::bench {
+namespace weir::bench::WEIR_LIBRARY {
 namespace {
 
 enum class Writing { in_place, by_copy };
 
-template <Writing writing>
+template <Writing writing, class Tx>
 class WeirLink {
  public:
   explicit WeirLink(std::size_t bytes)
       : channel_({.capacity = depth_for(bytes) * bytes, .signal_capacity = depth_for(bytes)}),
         bytes_(bytes) {}
 
-  void claim(detail::Side side) {
-    if (side == detail::Side::sender) {
+  void claim(Side side) {
+    if (side == Side::sender) {
       tx_.emplace(channel_.claim_sender());
       if (writing == Writing::by_copy) draft_.resize(bytes_);
     } else {
@@ -47,22 +46,28 @@ class WeirLink {
   InheritedChannel<std::byte, MessageHeader> channel_;
   std::size_t bytes_;
   std::vector<std::byte> draft_;
-  std::optional<MessageSender> tx_;
+  std::optional<Tx> tx_;
   std::optional<MessageReceiver> rx_;
 };
 
-}  // namespace
-
-void enter_weir_messages() {
-  for_each_message_size([]<std::size_t bytes>() {
-    enter(messages_of(bytes), "weir", Placement::two_processes,
-          trial<Messages<WeirLink<Writing::in_place>, bytes>>());
-    enter(messages_of(bytes), "weir, send", Placement::two_processes,
-          trial<Messages<WeirLink<Writing::by_copy>, bytes>>());
-  });
-  using Line = Block<64>;
-  enter(messages_of(sizeof(Line)), "weir, 64-byte items", Placement::two_processes,
-        trial<ItemByItem<PushAndPop<Line, Processes<Line, depth_for(sizeof(Line))>>>>());
+template <class Tx, std::size_t bytes>
+void enter_messages_of(const std::string& name) {
+  if constexpr (requires(Tx tx) { tx.reserve(bytes); }) {
+    enter(messages_of(bytes), name, Placement::two_processes,
+          trial<Messages<WeirLink<Writing::in_place, Tx>, bytes>>());
+  }
+  enter(messages_of(bytes), name + ", send", Placement::two_processes,
+        trial<Messages<WeirLink<Writing::by_copy, Tx>, bytes>>());
 }
 
-}  // namespace weir::bench
+}  // namespace
+
+void enter_messages(const std::string& name) {
+  for_each_message_size(
+      [&]<std::size_t bytes>() { enter_messages_of<MessageSender, bytes>(name); });
+  using Line = Block<64>;
+  enter(messages_of(sizeof(Line)), name + ", 64-byte items", Placement::two_processes,
+        item_by_item<Processes, Line>(depth_for(sizeof(Line))));
+}
+
+}  // namespace weir::bench::WEIR_LIBRARY

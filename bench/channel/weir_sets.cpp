@@ -1,4 +1,5 @@
-// weir's WaitSet: with busy producers, with one item at a time, and in silence.
+// weir's WaitSet: with one stream, with busy producers, with one item at a time, and in silence.
+#include <poll.h>
 #include <sys/resource.h>
 
 #include <chrono>
@@ -9,18 +10,51 @@
 #include "bench/channel/child_process.hpp"
 #include "bench/channel/contests.hpp"
 #include "bench/channel/weir_ends.hpp"
-#include "weir/wait_set.hpp"
 
-namespace weir::bench {
+namespace weir::bench::WEIR_LIBRARY {
+
+#if __has_include("weir/wait_set.hpp")
 namespace {
+
+// An event loop sleeps in `poll` whenever the set has nothing. A thread that has only asked for the
+// descriptor shows what that alone costs.
+enum class Descriptor { unused, asked_for, polled };
+
+class StreamInSet final : public Trial {
+ public:
+  explicit StreamInSet(Descriptor use) : use_(use) {
+    set_.add(ends_.rx);
+    if (use != Descriptor::unused) readable_.fd = set_.descriptor();
+  }
+
+  void send(Number first, Number last) override { push_each(ends_.tx, first, last); }
+
+  Number receive(Number first, Number last) override {
+    RunCheck check{first};
+    while (check.next != last) {
+      if (use_ == Descriptor::polled ? set_.try_wait() : set_.wait()) {
+        if (!ends_.rx.try_receive(check)) return 1;  // the set said that it was ready
+      } else {
+        checked(::poll(&readable_, 1, -1), "poll");
+      }
+    }
+    return check.error;
+  }
+
+ private:
+  Threads<Order> ends_{usual_capacity};
+  alignas(line_pair) WaitSet set_;
+  Descriptor use_;
+  pollfd readable_{.fd = -1, .events = POLLIN, .revents = 0};
+};
 
 enum class Memory { heap, shared };
 
 // Channels whose receivers are all in one set, where an end's id is its index.
 struct ChannelSet {
   struct Ends {
-    alignas(detail::line_pair) Sender<Number> tx;
-    alignas(detail::line_pair) Receiver<Number> rx;
+    alignas(line_pair) Sender<Number> tx;
+    alignas(line_pair) Receiver<Number> rx;
   };
 
   ChannelSet(std::size_t count, std::size_t capacity, Memory memory = Memory::heap) : ends(count) {
@@ -39,7 +73,7 @@ struct ChannelSet {
   Receiver<Number>& ready() { return ends[set.wait().value()].rx; }
 
   std::vector<Ends> ends;
-  alignas(detail::line_pair) WaitSet set;
+  alignas(line_pair) WaitSet set;
 };
 
 template <bool in_runs>
@@ -50,7 +84,7 @@ struct SetFanIn {
 
   void take(auto on_item) {
     if constexpr (in_runs) {
-      channels.ready().try_receive([&](std::span<Number> items) {
+      std::ignore = channels.ready().try_receive([&](std::span<Number> items) {
         for (const Number item : items) on_item(item);
       });
     } else if (const auto item = channels.ready().try_pop()) {
@@ -79,8 +113,8 @@ struct Scattered {
     return next.pop().value();
   }
 
-  alignas(detail::line_pair) Number sent = 0;
-  alignas(detail::line_pair) Number taken = 0;
+  alignas(line_pair) Number sent = 0;
+  alignas(line_pair) Number taken = 0;
   ChannelSet channels{count, small_capacity};
 };
 
@@ -115,19 +149,30 @@ void enter_silent(const std::string& name, std::size_t count, Memory memory) {
 
 }  // namespace
 
-void enter_weir_sets() {
-  enter_fan_in<SetFanIn<true>>("weir");
-  enter_fan_in<SetFanIn<false>>("weir, item by item");
+void enter_sets(const std::string& name) {
+  enter(forms_of_call(), name + ", wait set", Placement::two_cpus,
+        trial<StreamInSet>(Descriptor::unused));
+  enter(forms_of_call(), name + ", descriptor asked for", Placement::two_cpus,
+        trial<StreamInSet>(Descriptor::asked_for));
+  enter(forms_of_call(), name + ", descriptor in poll", Placement::two_cpus,
+        trial<StreamInSet>(Descriptor::polled));
+
+  enter_fan_in<SetFanIn<true>>(name);
+  enter_fan_in<SetFanIn<false>>(name + ", item by item");
 
   constexpr Number rate = 1000;
   const Case wake_up{
       "sets, wake-up", "items", {.turn_seconds = 0.1, .most_rounds = 15, .paced = true}};
-  enter(wake_up, "weir, 1,000 ends", Placement::two_cpus, trial<Paced<Scattered<many_ends>>>(rate));
-  enter(wake_up, "weir, one end", Placement::two_cpus, trial<Paced<Scattered<1>>>(rate));
+  enter(wake_up, name + ", 1,000 ends", Placement::two_cpus,
+        trial<Paced<Scattered<many_ends>>>(rate));
+  enter(wake_up, name + ", one end", Placement::two_cpus, trial<Paced<Scattered<1>>>(rate));
 
-  enter_silent("weir, 1,000 ends", many_ends, Memory::heap);
-  enter_silent("weir, 1,000 ends in shared memory", many_ends, Memory::shared);
-  enter_silent("weir, one end", 1, Memory::heap);
+  enter_silent(name + ", 1,000 ends", many_ends, Memory::heap);
+  enter_silent(name + ", 1,000 ends in shared memory", many_ends, Memory::shared);
+  enter_silent(name + ", one end", 1, Memory::heap);
 }
+#else
+void enter_sets(const std::string& /*name*/) {}
+#endif
 
-}  // namespace weir::bench
+}  // namespace weir::bench::WEIR_LIBRARY

@@ -20,8 +20,8 @@ class ZeroMqLink {
       : bytes_(bytes), io_thread_(io_thread), cpus_(cpus) {}
 
   // The socket lasts as long as the process, which is one turn.
-  void claim(detail::Side side) {
-    const bool sends = side == detail::Side::sender;
+  void claim(Side side) {
+    const bool sends = side == Side::sender;
     if (io_thread_ == IoThread::beside_its_end)
       bind_this_thread(sends ? cpus_.sender : cpus_.receiver);
     socket_ = zmq_socket(zmq_ctx_new(), sends ? ZMQ_PUSH : ZMQ_PULL);
