@@ -4,13 +4,33 @@
 // loops in place of an executor, and no queues from v and w to x.
 #include <fmt/format.h>
 
+#include <array>
 #include <memory>
 #include <optional>
+#include <span>
 
 #include "bench/harness/contest.hpp"
-#include "bench/sweep/peer_queues.hpp"
+#include "bench/sweep/grid.hpp"
 #include "bench/sweep/trial.hpp"
+#include "workloads/variance/kernels.hpp"
 #include "workloads/variance/partials.hpp"
+
+#if __has_include(<atomic_queue/atomic_queue.h>)
+#include "bench/peers/atomic_queue.hpp"
+#define WEIR_HAS_ATOMIC_QUEUE
+#endif
+#if __has_include(<boost/lockfree/spsc_queue.hpp>)
+#include "bench/peers/boost.hpp"
+#define WEIR_HAS_BOOST
+#endif
+#if __has_include(<ck_ring.h>)
+#include "bench/peers/concurrency_kit.hpp"
+#define WEIR_HAS_CK
+#endif
+#if __has_include(<readerwriterqueue/readerwriterqueue.h>)
+#include "bench/peers/moodycamel.hpp"
+#define WEIR_HAS_MOODYCAMEL
+#endif
 
 namespace weir::bench {
 namespace {
@@ -18,6 +38,57 @@ namespace {
 using namespace variance;
 
 static_assert(paper_dataset_size <= block_size, "u filters a whole dataset at once");
+
+using Tokens = std::span<const Token>;
+
+// The ways to use a queue. `push` returns how many tokens the queue has taken, and `drain` calls
+// `take` with each token that has come, or with a span of them.
+template <class Queue>
+struct TokenByToken {
+  std::size_t push(Tokens tokens) {
+    std::size_t count = 0;
+    while (count < tokens.size() && queue.try_push(tokens[count])) ++count;
+    return count;
+  }
+
+  void drain(auto& take) {
+    Token token{};
+    for (std::size_t count = 0; count < paper_buffer && queue.try_pop(token); ++count) take(token);
+  }
+
+  Queue queue;
+};
+
+// Both threads alternate between v's queue and w's, token by token, so neither can wait for the
+// other in vain.
+template <class Queue>
+struct WithWaitingCalls {
+  std::size_t push(Tokens tokens) {
+    queue.push(tokens.front());
+    return 1;
+  }
+
+  void drain(auto& take) { take(queue.pop()); }
+
+  Queue queue;
+};
+
+// Boost's bulk calls. The receiver takes each token where it lies, or copies them all out.
+template <class Ring, bool in_place>
+struct WithBulkCalls {
+  std::size_t push(Tokens tokens) { return ring.push(tokens.data(), tokens.size()); }
+
+  void drain(auto& take) {
+    if constexpr (in_place) {
+      ring.consume_all([&](const Token& token) { take(token); });
+    } else {
+      std::array<Token, paper_buffer> tokens;
+      take(Tokens(tokens.data(), ring.pop(tokens.data(), tokens.size())));
+    }
+  }
+
+  Ring ring;
+};
 
 // v or w.
 struct Receiver {
@@ -110,19 +181,19 @@ std::vector<Contender> contenders(double zeros, const std::vector<unsigned>& cpu
         {name, [=](std::uint64_t values) { return run(*pool, cpus, datasets_in(values)); }});
   };
 #ifdef WEIR_HAS_BOOST
-  add("Boost", run_on<BoostQueue>);
-  add("Boost, consume_all", run_on<BoostVisitingQueue>);
-  add("Boost, in bulk", run_on<BoostBulkQueue>);
+  add("Boost", run_on<TokenByToken<BoostQueue<Token, paper_buffer>>>);
+  add("Boost, consume_all", run_on<WithBulkCalls<BoostRing<Token, paper_buffer>, true>>);
+  add("Boost, in bulk", run_on<WithBulkCalls<BoostRing<Token, paper_buffer>, false>>);
 #endif
 #ifdef WEIR_HAS_MOODYCAMEL
-  add("moodycamel", run_on<MoodycamelQueue>);
+  add("moodycamel", run_on<TokenByToken<MoodycamelQueue<Token, paper_buffer>>>);
 #endif
 #ifdef WEIR_HAS_ATOMIC_QUEUE
-  add("atomic_queue", run_on<AtomicQueue>);
-  add("atomic_queue, waiting", run_on<WaitingAtomicQueue>);
+  add("atomic_queue", run_on<TokenByToken<AtomicQueue<Token, paper_buffer>>>);
+  add("atomic_queue, waiting", run_on<WithWaitingCalls<AtomicQueue<Token, paper_buffer>>>);
 #endif
 #ifdef WEIR_HAS_CK
-  add("Concurrency Kit", run_on<CkQueue>);
+  add("Concurrency Kit", run_on<TokenByToken<CkQueue<Token, paper_buffer>>>);
 #endif
   return all;
 }
