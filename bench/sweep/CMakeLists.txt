@@ -1,7 +1,7 @@
 set(drawing draw.cpp plot_commands.cpp)
 
-set(cold ${drawing} commands.cpp csv.cpp edge_meter.cpp flags.cpp grid.cpp heat.cpp
-    lists.cpp placement.cpp results.cpp results_file.cpp resume.cpp row.cpp series.cpp
+set(cold ${drawing} commands.cpp csv.cpp dry_run.cpp edge_meter.cpp flags.cpp grid.cpp heat.cpp
+    lists.cpp placement.cpp results.cpp results_file.cpp resume.cpp row.cpp schedule.cpp series.cpp
     sweep.cpp)
 weir_library(sweep feed.cpp pool.cpp trial.cpp ${cold})
 target_link_libraries(weir_sweep

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <stdexcept>
 
+#include "bench/sweep/dry_run.hpp"
 #include "bench/sweep/placement.hpp"
 #include "bench/sweep/sweep.hpp"
 #include "runtime/plan/plan_file.hpp"
@@ -60,22 +61,13 @@ Grid grid_of(const SweepOptions& options) {
                  most_slots);
   }
   if (method.input.path.empty()) {
-    if (!options.input_flag.empty()) {
-      throw std::invalid_argument(options.input_flag + " describes a file, so it needs --input");
+    for (const auto& [flag, value] : method.input_flags) {
+      if (flag == "--dataset-size") continue;
+      throw std::invalid_argument(flag + " describes a file, so it needs --input");
     }
     take_as_list(grid.dataset_sizes, method.input.dataset_size, "--dataset-size", most_pool_values);
   }
   return grid;
-}
-
-// Of the tuned graph, whose edges every variant has, so that the plan suits all points.
-void print_plans(Point point, const Method& method) {
-  point.engine = variance::Engine::tuned;
-  point.swept.equal_bytes = false;
-  for (const Placement& placement : placements_of(method)) {
-    point.placement = placement;
-    std::fputs(detail::plan_text(plan_of(point, method)).c_str(), stdout);
-  }
 }
 
 // Replaces no file unless all can be written.
@@ -88,9 +80,19 @@ void save_together(const std::vector<std::pair<std::string, std::string>>& paths
   for (detail::OutputFile& file : files) file.commit();
 }
 
+void note_moved_workers(const Results& results) {
+  std::size_t moved = 0;
+  for (const Record& row : results.rows) moved += row["repeats_moved"].get<std::size_t>();
+  if (moved == 0) return;
+  detail::note(fmt::format(
+      "warning: {} repeat{} set aside, because something changed a worker's CPU affinity", moved,
+      moved == 1 ? " was" : "s were"));
+}
+
 void note_disturbance(const Results& results) {
-  const auto disturbed = std::ranges::count_if(
-      results.rows, [](const Record& row) { return row["repeats_kept"] == 0; });
+  const auto disturbed = std::ranges::count_if(results.rows, [](const Record& row) {
+    return row["repeats_kept"] == 0 && row["repeats_moved"] != row["repeats"].size();
+  });
   if (disturbed == 0) return;
   detail::note(fmt::format("warning: {} of {} rows had no undisturbed repeat: the machine was busy",
                            disturbed, results.rows.size()));
@@ -101,8 +103,11 @@ void note_disturbance(const Results& results) {
 void run_command(const SweepOptions& options) {
   const Method& method = options.method;
   Grid grid = grid_of(options);
-  const Point first = points_of(grid, method).front();  // a bad grid is refused before all else
-  if (method.placement.dry_run) return print_plans(first, method);
+  points_of(grid, method);  // a bad grid is refused before all else
+  if (method.placement.dry_run) {
+    grid.placements = placements_of(method);
+    return print_dry_run(points_of(grid, method), method);
+  }
   detail::refuse_overwriting(options.output,
                              {method.input.path, method.placement.plan, method.placement.learn});
   const Format format = format_of(options);
@@ -113,6 +118,7 @@ void run_command(const SweepOptions& options) {
   const Results results = sweep(points_of(grid, method), method, file, saved);
   detail::replace_file(options.output, results_text(results, format));
   file.remove_unfinished();
+  note_moved_workers(results);
   note_disturbance(results);
   if (options.output == "-") return;
   const std::size_t rows = results.rows.size();
@@ -121,11 +127,11 @@ void run_command(const SweepOptions& options) {
 
 void run_command(const ReproduceOptions& options) {
   const Method& method = options.method;
-  if (method.placement.dry_run) return print_plans(paper_points(method, {}).front(), method);
   const std::vector<Placement> placements = placements_of(method);  // before there is a folder
   std::vector<Point> points = paper_points(method, placements);
   const auto of_the_paper = std::ssize(points);
   for (const Point& point : baseline_points(method, placements)) points.push_back(point);
+  if (method.placement.dry_run) return print_dry_run(points, method);
 
   const fs::path folder = options.folder;
   std::error_code error;
@@ -139,6 +145,7 @@ void run_command(const ReproduceOptions& options) {
 
   // The baselines are saved apart, so that the results hold the paper's experiment and no more.
   Results results = sweep(points, method, file);
+  note_moved_workers(results);
   Results baselines = results;
   baselines.rows.erase(baselines.rows.begin(), baselines.rows.begin() + of_the_paper);
   results.rows.resize(of_the_paper);

@@ -18,7 +18,6 @@ struct SweepOptions {
   std::optional<Format> format;  ///< by default from the output's extension, or else a table
   std::string output = "-";
   bool resume = false;
-  std::string input_flag;  ///< one that was given and that means nothing without `--input`
 };
 
 struct ReproduceOptions {

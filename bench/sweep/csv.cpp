@@ -52,7 +52,8 @@ Json member_of(const std::string& name, const std::string& cell) {
   if (name == "repeats") {
     return list_member(cell, {"round", "distance", "round_trip_ns", "values_per_second", "kept"});
   }
-  const bool is_text = name == "input" || name == "pin" || name.find('.') != std::string::npos;
+  const bool is_text =
+      name.starts_with("input") || name == "pin" || name.find('.') != std::string::npos;
   return is_text ? Json(cell.substr(cell.starts_with('\'') ? 1 : 0)) : plain_member(cell);
 }
 

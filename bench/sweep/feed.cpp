@@ -10,15 +10,20 @@ using variance::Piece;
 
 // Few enough that reading the clock does not show in the rate.
 constexpr std::uint64_t most_latencies = 256;
+// A paced run is there for its latencies, and a rare stall must not fall between two of them.
+constexpr std::uint64_t most_paced_latencies = 4096;
 
 }  // namespace
 
-// Walks the pool through the warm-up, then again from its start through the timed datasets.
+// Walks the pool through the warm-up, and then from `first_` through the timed datasets.
 // Each worker writes its own for every dataset, so they must not share a cache line.
 class alignas(128) Feed::Cursor {
  public:
-  Cursor(std::size_t pool_size, std::uint64_t warm_up, std::uint64_t stride)
-      : pool_size_(pool_size), warm_up_(warm_up), stride_(stride) {}
+  explicit Cursor(const Feed& feed)
+      : pool_size_(feed.pool_.size()),
+        first_(feed.first_),
+        warm_up_(feed.warm_up_),
+        stride_(feed.stride_) {}
 
   std::size_t index() const { return index_; }
   bool is_warming_up() const { return warm_up_ > 0; }
@@ -32,12 +37,13 @@ class alignas(128) Feed::Cursor {
       samples_ += is_sample() ? 1 : 0;
       ++timed_;
     } else if (--warm_up_ == 0) {
-      index_ = 0;
+      index_ = first_;
     }
   }
 
  private:
   std::size_t pool_size_;
+  std::size_t first_;
   std::uint64_t warm_up_;
   std::uint64_t stride_;
   std::size_t index_ = 0;
@@ -47,40 +53,48 @@ class alignas(128) Feed::Cursor {
 
 class Feed::Source : public variance::Datasets {
  public:
-  explicit Source(Feed& feed) : feed_(feed), at_(feed.pool_.size(), feed.warm_up_, feed.stride_) {}
+  explicit Source(Feed& feed) : feed_(feed), at_(feed), schedule_(feed.schedule_) {}
 
   Piece next() override {
     const auto dataset = feed_.pool_.dataset(at_.index());
     if (!at_.is_warming_up()) {
       if (at_.timed() == feed_.datasets_) return Piece::end();
-      if (at_.timed() == 0) {
+      if (!started_) {
         if (!feed_.warm_.load(std::memory_order_relaxed)) return Piece::wait_for(-1);
-        feed_.start_ = Clock::now();
+        feed_.start_ = now_ = Clock::now();
+        started_ = true;
       }
-      const bool paced = feed_.values_per_second_ > 0;
-      if (paced && Clock::now() < due()) return Piece::wait_for(-1);
-      if (at_.is_sample()) feed_.offered_[at_.sample()] = paced ? due() : Clock::now();
-      values_ += dataset.size();
+      if (schedule_ && !is_due(*schedule_, dataset.size())) return Piece::wait_for(-1);
+      if (at_.is_sample()) feed_.offered_[at_.sample()] = schedule_ ? due_ : Clock::now();
     }
     at_.advance();
     return Piece::of(dataset, true, dataset.size());
   }
 
  private:
-  Clock::time_point due() const {
-    const std::chrono::duration<double> since_start(static_cast<double>(values_) /
-                                                    feed_.values_per_second_);
-    return feed_.start_ + std::chrono::duration_cast<Clock::duration>(since_start);
+  // Reads no clock while it is known to be behind, so that a backlog drains at full speed.
+  bool is_due(Schedule& schedule, std::size_t values) {
+    if (!is_waiting_) {
+      const std::chrono::duration<double, std::nano> since_start(schedule.next_due_ns(values));
+      due_ = feed_.start_ + std::chrono::duration_cast<Clock::duration>(since_start);
+    }
+    if (now_ < due_) now_ = Clock::now();
+    is_waiting_ = now_ < due_;
+    return !is_waiting_;
   }
 
   Feed& feed_;
   Cursor at_;
-  std::uint64_t values_ = 0;
+  std::optional<Schedule> schedule_;  // a copy, since x reads the feed's cache lines
+  Clock::time_point due_;
+  Clock::time_point now_;
+  bool started_ = false;
+  bool is_waiting_ = false;
 };
 
 class Feed::Judge : public variance::Variances {
  public:
-  explicit Judge(Feed& feed) : feed_(feed), at_(feed.pool_.size(), feed.warm_up_, feed.stride_) {}
+  explicit Judge(Feed& feed) : feed_(feed), at_(feed) {}
 
   void put(double variance) override {
     if (feed_.complete_) throw std::runtime_error("more variances came out than datasets went in");
@@ -102,14 +116,23 @@ class Feed::Judge : public variance::Variances {
   Cursor at_;
 };
 
-Feed::Feed(const Pool& pool, std::uint64_t datasets, double values_per_second)
+Feed::Feed(const Pool& pool, std::uint64_t datasets, const Offer& offer)
     : pool_(pool),
       warm_up_(datasets / 8 + 1),
       datasets_(datasets),
-      stride_((datasets - 1) / most_latencies + 1),
-      values_per_second_(values_per_second),
+      first_(offer.seed % pool.size()),
+      stride_((datasets - 1) /
+                  (offer.values_per_second > 0 ? most_paced_latencies : most_latencies) +
+              1),
       offered_((datasets - 1) / stride_ + 1),
-      finished_(offered_.size()) {}
+      finished_(offered_.size()) {
+  if (offer.values_per_second > 0) schedule_.emplace(offer, datasets);
+}
+
+double Feed::seconds() const {
+  const double whole_ns = std::chrono::duration<double, std::nano>(end_ - start_).count();
+  return std::max(whole_ns - (schedule_ ? std::ranges::min(latencies_ns()) : 0), 1.0) / 1e9;
+}
 
 std::unique_ptr<variance::Datasets> Feed::source() { return std::make_unique<Source>(*this); }
 std::unique_ptr<variance::Variances> Feed::judge() { return std::make_unique<Judge>(*this); }

@@ -5,10 +5,12 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "bench/harness/threads.hpp"
 #include "bench/sweep/pool.hpp"
+#include "bench/sweep/schedule.hpp"
 #include "workloads/variance/graph.hpp"
 
 namespace weir::bench {
@@ -17,8 +19,7 @@ namespace weir::bench {
 /// before the clock starts. Must outlive the run, and is read only after it.
 class Feed {
  public:
-  /// Offers `datasets`, at `values_per_second`, or as fast as they are taken if that is 0.
-  Feed(const Pool& pool, std::uint64_t datasets, double values_per_second = 0);
+  Feed(const Pool& pool, std::uint64_t datasets, const Offer& offer = {});
 
   /// For the thread of u.
   std::unique_ptr<variance::Datasets> source();
@@ -27,8 +28,11 @@ class Feed {
 
   /// Whether every variance came out.
   bool complete() const { return complete_; }
-  double seconds() const { return std::chrono::duration<double>(end_ - start_).count(); }
-  std::uint64_t timed_values() const { return pool_.values_in(datasets_); }
+  /// Of a paced run, without the shortest latency, so that one which keeps up shows its load.
+  double seconds() const;
+  std::uint64_t timed_values() const {
+    return pool_.values_in(first_ + datasets_) - pool_.values_in(first_);
+  }
   std::uint64_t all_datasets() const { return datasets_ + warm_up_; }
   std::uint64_t all_values() const { return timed_values() + pool_.values_in(warm_up_); }
 
@@ -43,8 +47,9 @@ class Feed {
   const Pool& pool_;
   std::uint64_t warm_up_;
   std::uint64_t datasets_;
-  std::uint64_t stride_;  // between the datasets whose latency is taken
-  double values_per_second_;
+  std::size_t first_;                 // the pool's index of the first timed dataset
+  std::uint64_t stride_;              // between the datasets whose latency is taken
+  std::optional<Schedule> schedule_;  // of a paced run
   std::vector<Clock::time_point> offered_;
   std::vector<Clock::time_point> finished_;
   Clock::time_point start_;

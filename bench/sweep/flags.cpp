@@ -65,6 +65,16 @@ std::vector<Flag> grid_flags(Grid& grid) {
        store_list(grid.dataset_sizes, count_from(1, most_pool_values))},
       {"--clustering", "LIST", "How zeros bunch, from 0 (independent, the default) to 0.999",
        store_list(grid.clustering, share_up_to(0.999))},
+      {"--work", "LIST", "Nanoseconds of extra work for each item that v and w get (default: 0)",
+       store_list(grid.work_ns,
+                  [](Text text) { return parse_number(text, 0, most_work_ns) + 0.0; })},
+      {"--rates", "LIST",
+       "Offered loads in values a second, as in 2M,8M or 1M:64M:x2 (default: see --load)",
+       [&grid](Text text) {
+         grid.rates.clear();
+         for (Text entry : expand_list(text, most_points, parse_rate))
+           grid.rates.push_back(parse_rate(entry));
+       }},
   };
 }
 
@@ -80,8 +90,15 @@ void add_method_flags(std::vector<Flag>& flags, Method& method,
         }},
        {"--duration", "SECONDS", "Length of one repeat (default: 0.01)",
         [&](Text text) { method.repeat_seconds = parse_number(text, 1e-4, most_repeat_seconds); }},
-       {"--load", "SHARE", "The paced load, as a share of each point's throughput (default: 0.5)",
-        [&](Text text) { method.load = parse_number(text, 0.01, 0.99); }},
+       {"--load", "SHARE",
+        "The paced load, as a share of the slowest mode's throughput (default: 0.5)",
+        [&](Text text) {
+          method.load = parse_share(text, 0.99);
+          if (method.load < 0.01) detail::refuse("a share from 0.01 to 0.99", text);
+        }},
+       {"--arrivals", "even|poisson", "How datasets are spaced at a paced load (default: even)",
+        [&](Text text) { method.arrivals = choice_of<Arrivals>(arrivals_names())(text); },
+        arrivals_names()},
        {"--seed", "N", "For the generated data and the order of repeats (default: 1)",
         [&](Text text) { method.seed = parse_count(text, 0, largest_seed); }}});
 
@@ -100,11 +117,15 @@ void add_method_flags(std::vector<Flag>& flags, Method& method,
       };
     }
     if (flag.name == "--pin") {
-      flag.help += ". Give it again for another placement to compare";
+      flag.help += ". Give it again, or list several words, for placements to compare";
       flag.repeatable = true;
       flag.set = [&method, check = flag.set](Text text) {
-        check(text);
-        method.pins.push_back(std::exchange(method.placement.pin, ""));
+        const bool is_words =
+            text.find('=') == std::string::npos && text.find(',') != std::string::npos;
+        for (Text pin : is_words ? detail::split_list(text) : std::vector{text}) {
+          check(pin);
+          method.pins.push_back(std::exchange(method.placement.pin, ""));
+        }
       };
     }
     flags.push_back(std::move(flag));
@@ -127,11 +148,16 @@ std::vector<Flag> flags_of(SweepOptions& options) {
   add_method_flags(flags, options.method, {});
   flags.push_back({"--input", "FILE", "Measure real data, read as by weir variance",
                    store_name(options.method.input.path)});
-  for (Flag& flag : variance::input_flags(options.method.input)) {
+  std::vector<Flag> reading = variance::input_flags(options.method.input);
+  reading.push_back({"--datasets", "N", "Measure only the first N datasets", [&options](Text text) {
+                       options.method.input_datasets = parse_count(text, 1, most_pool_datasets);
+                     }});
+  for (Flag& flag : reading) {
     flag.help = "With --input. " + flag.help;
     flag.set = [&options, name = flag.name, set = flag.set](Text text) {
       set(text);
-      if (name != "--dataset-size") options.input_flag = name;
+      std::string& given = options.method.input_flags[name];
+      given += (given.empty() ? "" : ",") + text;
     };
     flags.push_back(std::move(flag));
   }

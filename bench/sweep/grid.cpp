@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <stdexcept>
 
@@ -14,9 +15,9 @@ namespace {
 using variance::Engine;
 using variance::Mode;
 
-// Fills in the default, drops repeats, and multiplies `count` by what is left.
+// Fills in the default, and drops repeats.
 template <class T>
-void settle_axis(std::vector<T>& axis, std::vector<T> fallback, double& count) {
+void settle_axis(std::vector<T>& axis, std::vector<T> fallback) {
   std::vector<T> distinct;
   for (const T& value : axis) {
     if (std::find(distinct.begin(), distinct.end(), value) == distinct.end()) {
@@ -25,7 +26,6 @@ void settle_axis(std::vector<T>& axis, std::vector<T> fallback, double& count) {
     if (distinct.size() > most_points) break;
   }
   axis = distinct.empty() ? std::move(fallback) : std::move(distinct);
-  count *= static_cast<double>(axis.size());
 }
 
 void check_thresholds(const Grid& grid) {
@@ -38,23 +38,50 @@ void check_thresholds(const Grid& grid) {
   }
 }
 
+// Two shares of a small buffer may come to the same.
+std::vector<Threshold> distinct_thresholds(const Grid& grid, std::size_t buffer) {
+  std::vector<Threshold> distinct;
+  std::set<std::size_t> seen;
+  for (const Threshold& threshold : grid.thresholds) {
+    if (seen.insert(threshold.in(buffer)).second) distinct.push_back(threshold);
+  }
+  return distinct;
+}
+
 void add_rivals(const Grid& grid, Point point, std::vector<Point>& points) {
-  for (const Placement& placement : grid.placements) {
-    point.placement = placement;
-    for (const SweptMode swept : grid.modes) {
-      point.swept = swept;
-      points.push_back(point);
+  const std::vector<Threshold> thresholds = distinct_thresholds(grid, point.buffer);
+  for (const Threshold& threshold : thresholds) {
+    point.threshold = threshold;
+    for (const Placement& placement : grid.placements) {
+      point.placement = placement;
+      for (const SweptMode swept : grid.modes) {
+        point.swept = swept;
+        point.for_all_thresholds = thresholds.size() > 1 && !has_threshold(point.engine, swept);
+        if (point.for_all_thresholds && threshold != thresholds.front()) continue;
+        if (points.size() == most_points) {
+          throw std::invalid_argument(
+              fmt::format("this grid has more than the limit of {} points: split it into several",
+                          most_points));
+        }
+        points.push_back(point);
+      }
     }
   }
 }
 
 void add_points(const Grid& grid, const Recipe& recipe, std::vector<Point>& points) {
-  for (const std::size_t buffer : grid.buffers) {
-    std::set<std::size_t> thresholds;  // two shares of a small buffer may come to the same
-    for (const Threshold& threshold : grid.thresholds) {
-      if (!thresholds.insert(threshold.in(buffer)).second) continue;
+  for (const double work_ns : grid.work_ns) {
+    for (const std::size_t buffer : grid.buffers) {
       for (const Engine engine : grid.engines) {
-        add_rivals(grid, {engine, {}, buffer, threshold, recipe}, points);
+        for (const double rate : grid.rates) {
+          add_rivals(grid,
+                     {.engine = engine,
+                      .buffer = buffer,
+                      .recipe = recipe,
+                      .work_ns = work_ns,
+                      .rate = rate},
+                     points);
+        }
       }
     }
   }
@@ -97,9 +124,19 @@ std::size_t Point::slot_bytes() const {
   return swept.mode == Mode::tagging ? sizeof(variance::Token) : sizeof(double);
 }
 
-bool Point::is_rival_of(const Point& other) const {
-  return engine == other.engine && buffer == other.buffer && threshold == other.threshold &&
-         recipe == other.recipe;
+bool has_threshold(Engine engine, SweptMode swept) {
+  return engine == Engine::tuned || swept.mode == Mode::credit;
+}
+
+void check_rate(const Point& point) {
+  const std::size_t size = point.recipe.dataset_size;
+  const double least =
+      std::ceil(static_cast<double>(fewest_paced_datasets * size) / most_repeat_seconds);
+  if (point.rate == 0 || point.rate >= least) return;
+  throw std::invalid_argument(
+      fmt::format("--rates: at {} values a second, a repeat with datasets of {} would take over {} "
+                  "seconds: choose {} or more",
+                  point.rate, size, most_repeat_seconds, least));
 }
 
 std::vector<Point> points_of(Grid grid, const Method& method) {
@@ -111,19 +148,19 @@ std::vector<Point> points_of(Grid grid, const Method& method) {
     }
     grid.zeros = {0};  // one input, whose share is counted once it is read
   }
-  double count = 1;
-  settle_axis(grid.engines, {Engine::paper, Engine::tuned}, count);
-  settle_axis(grid.modes, {{Mode::nofilter}, {Mode::tagging}, {Mode::credit}}, count);
-  settle_axis(grid.zeros, {0, 0.5, 0.9}, count);
-  settle_axis(grid.buffers, {paper_buffer}, count);
-  settle_axis(grid.thresholds, {{.share = 0.25}}, count);
-  settle_axis(grid.dataset_sizes, {paper_dataset_size}, count);
-  settle_axis(grid.clustering, {0}, count);
-  settle_axis(grid.placements, {Placement{}}, count);
-  if (count > most_points) {
-    throw std::invalid_argument(fmt::format(
-        "this grid has more than the limit of {} points: split it into several", most_points));
+  if (method.load && !grid.rates.empty()) {
+    throw std::invalid_argument("give --rates or --load, not both");
   }
+  settle_axis(grid.engines, {Engine::paper, Engine::tuned});
+  settle_axis(grid.modes, {{Mode::nofilter}, {Mode::tagging}, {Mode::credit}});
+  settle_axis(grid.zeros, {0, 0.5, 0.9});
+  settle_axis(grid.buffers, {paper_buffer});
+  settle_axis(grid.thresholds, {{.share = 0.25}});
+  settle_axis(grid.dataset_sizes, {paper_dataset_size});
+  settle_axis(grid.clustering, {0});
+  settle_axis(grid.work_ns, {0});
+  settle_axis(grid.rates, {0});
+  settle_axis(grid.placements, {Placement{}});
   check_thresholds(grid);
 
   std::vector<Point> points;
@@ -134,6 +171,7 @@ std::vector<Point> points_of(Grid grid, const Method& method) {
       }
     }
   }
+  if (method.input.path.empty()) std::ranges::for_each(points, check_rate);
   return points;
 }
 

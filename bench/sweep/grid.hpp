@@ -3,12 +3,15 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "bench/harness/pace.hpp"
 #include "bench/sweep/pool.hpp"
+#include "bench/sweep/schedule.hpp"
 #include "weir/run_options.hpp"
 #include "workloads/variance/input/options.hpp"
 #include "workloads/variance/variant.hpp"
@@ -19,6 +22,9 @@ inline constexpr std::size_t most_points = 10'000;
 inline constexpr std::size_t most_repeats = 1'000;
 inline constexpr std::size_t most_slots = std::size_t{1} << 24;
 inline constexpr double most_repeat_seconds = 60;
+inline constexpr double most_work_ns = 100'000;
+inline constexpr double default_load = 0.5;
+inline constexpr std::uint64_t fewest_paced_datasets = 2;
 
 /// The setting of the paper's Figure 2.
 inline constexpr std::size_t paper_buffer = 64;
@@ -61,6 +67,8 @@ struct Grid {
   std::vector<Threshold> thresholds{};       ///< a quarter of each buffer
   std::vector<std::size_t> dataset_sizes{};  ///< the paper's
   std::vector<double> clustering{};          ///< none
+  std::vector<double> work_ns{};             ///< none
+  std::vector<double> rates{};               ///< one load, which `Method::load` decides
   std::vector<Placement> placements{};
 };
 
@@ -68,15 +76,26 @@ struct Grid {
 struct Method {
   std::size_t repeats = 15;
   double repeat_seconds = default_repeat_seconds;
-  double load = 0.5;  ///< of a paced repeat, as a share of the rate at saturation
+  /// The paced load of a point that has no rate, as a share of its slowest rival's throughput.
+  std::optional<double> load{};
+  Arrivals arrivals = Arrivals::even;
   std::uint64_t seed = 1;
   /// Seconds after which no new round starts.
   std::optional<double> time_limit{};
   bool in_one_heat = false;  ///< all points take turns with each other, however many there are
-  variance::InputOptions input{};   ///< real data, if it has a path
-  RunOptions placement{};           ///< but for `--pin`
-  std::vector<std::string> pins{};  ///< each `--pin`, as it was given
+  variance::InputOptions input{};               ///< real data, if it has a path
+  std::optional<std::size_t> input_datasets{};  ///< how many of its first datasets are measured
+  std::map<std::string, std::string> input_flags{};  ///< each that says how to read it, as given
+  RunOptions placement{};                            ///< but for `--pin`
+  std::vector<std::string> pins{};                   ///< each `--pin`, as it was given
 };
+
+/// Points with the same setting are rivals: they differ at most in mode, threshold and placement.
+/// Rivals take turns in the same rounds, and are offered the same load.
+using Setting = std::tuple<variance::Engine, std::size_t, Recipe, double, double>;
+
+/// On the paper engine, only `credit` has credit.
+bool has_threshold(variance::Engine engine, SweptMode swept);
 
 struct Point {
   variance::Engine engine{};
@@ -85,14 +104,23 @@ struct Point {
   Threshold threshold{};
   Recipe recipe{};
   Placement placement{};
+  double work_ns = 0;
+  double rate = 0;  ///< the offered load in values a second, or 0 if `Method::load` decides it
+  bool for_all_thresholds = false;  ///< the sweep has several, and this mode has none
+  double work_multiplications = 0;  ///< that take `work_ns`, once the sweep has calibrated them
 
   /// What the rings really get.
   std::size_t slots() const;
   std::size_t threshold_items() const;
   std::size_t slot_bytes() const;
 
-  /// Whether they differ at most in mode and placement, so that their rounds are worth pairing.
-  bool is_rival_of(const Point& other) const;
+  Setting setting() const { return {engine, buffer, recipe, work_ns, rate}; }
+
+  /// How long a paced run should last. One whose load is not an axis is there only as a check.
+  double paced_seconds(const Method& method) const {
+    return rate > 0 ? method.repeat_seconds : method.repeat_seconds / 2;
+  }
+
   bool operator==(const Point&) const = default;
 };
 
@@ -100,6 +128,9 @@ struct Point {
 /// std::invalid_argument for too many, for a threshold that would deadlock, and for axes that real
 /// data does not have.
 std::vector<Point> points_of(Grid grid, const Method& method);
+
+/// Throws std::invalid_argument if the point's rate is so low that a repeat would never end.
+void check_rate(const Point& point);
 
 /// The paper's experiment: Figure 2, and buffer sizes at its highest share of zeros.
 std::vector<Point> paper_points(const Method& method, const std::vector<Placement>& placements);

@@ -1,19 +1,30 @@
 #include "bench/sweep/heat.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
 namespace weir::bench {
 namespace {
 
 constexpr std::size_t most_series = 128;
+constexpr std::size_t most_series_with_rivals = 1024;
+
+double with_two_digits(double rate) {
+  const double unit = std::max(std::pow(10, std::floor(std::log10(rate)) - 1), 1.0);
+  return std::max(std::floor(rate / unit), 1.0) * unit;
+}
 
 }  // namespace
 
-Heat::Heat(const Method& method, const Pool* real)
-    : method_(method), real_(real), random_(method.seed) {}
+Heat::Heat(const Method& method, const Pool* real, Loads& loads)
+    : method_(method), real_(real), loads_(loads), random_(method.seed) {}
 
-bool Heat::is_full() const {
-  return !method_.in_one_heat && (series_.size() >= most_series || words_ >= most_pool_values);
+bool Heat::has_room_for(const Point& point) const {
+  if (method_.in_one_heat || (series_.size() < most_series && words_ < most_pool_values))
+    return true;
+  return series_.size() < most_series_with_rivals &&
+         point.setting() == series_.back().point().setting();
 }
 
 const Pool& Heat::pool_of(const Recipe& recipe) {
@@ -29,8 +40,21 @@ const Pool& Heat::pool_of(const Recipe& recipe) {
 void Heat::add(const Point& point, std::vector<Sample> earlier) {
   const Pool& pool = pool_of(point.recipe);
   const unsigned cpu = series_.emplace_back(point, pool, method_, std::move(earlier)).first_cpu();
-  ceiling_of_.push_back(&ceilings_.try_emplace({&pool, cpu}, pool, cpu, method_).first->second);
-  points_.push_back(point);
+  ceiling_of_.push_back(
+      point.work_ns > 0 ? nullptr
+                        : &ceilings_.try_emplace({&pool, cpu}, pool, cpu, method_).first->second);
+}
+
+double Heat::load_of(const Point& point) {
+  if (point.rate > 0) return point.rate;
+  double& load = loads_[point.setting()];
+  if (load > 0) return load;
+  double slowest = std::numeric_limits<double>::max();
+  for (Series& rival : series_) {
+    if (rival.point().setting() == point.setting())
+      slowest = std::min(slowest, rival.calibrated_rate());
+  }
+  return load = with_two_digits(method_.load.value_or(default_load) * slowest);
 }
 
 std::vector<std::size_t> Heat::due() const {
@@ -46,8 +70,8 @@ bool Heat::run_round(std::size_t round, const std::function<void()>& after_repea
   // So that nobody always inherits the same caches. The first round keeps rivals together.
   if (rounds_++ > 0) std::shuffle(order.begin(), order.end(), random_);
   for (const std::size_t i : order) {
-    ceiling_of_[i]->repeat(round);
-    series_[i].repeat(round);
+    if (ceiling_of_[i] != nullptr) ceiling_of_[i]->repeat(round);
+    series_[i].repeat(round, load_of(series_[i].point()));
     after_repeat();
   }
   return !order.empty();
@@ -72,7 +96,8 @@ std::vector<std::optional<Row>> Heat::rows() const {
   std::vector<std::optional<Row>> rows(series_.size());
   for (std::size_t i = 0; i < series_.size(); ++i) {
     if (!series_[i].has_run()) continue;
-    rows[i].emplace(series_[i].row(distance)).one_core_rate = ceiling_of_[i]->rate();
+    Row& row = rows[i].emplace(series_[i].row(distance));
+    if (ceiling_of_[i] != nullptr) row.one_core_rate = ceiling_of_[i]->rate();
   }
   return rows;
 }

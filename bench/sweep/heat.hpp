@@ -15,13 +15,17 @@
 
 namespace weir::bench {
 
+/// The load that the rivals of each setting are offered, in values a second, once that is known.
+using Loads = std::map<Setting, double>;
+
 class Heat {
  public:
-  /// `real` is the input, unless that is generated. It must outlive the heat, as must `method`.
-  Heat(const Method& method, const Pool* real);
+  /// `real` is the input, unless that is generated. All arguments must outlive the heat, which adds
+  /// to `loads`.
+  Heat(const Method& method, const Pool* real, Loads& loads);
 
-  /// Whether there is no room for a point that is no rival of the last.
-  bool is_full() const;
+  /// A full heat still takes the rivals of its last point, up to a larger limit.
+  bool has_room_for(const Point& point) const;
 
   /// The point must outlive the heat.
   void add(const Point& point, std::vector<Sample> earlier);
@@ -35,17 +39,18 @@ class Heat {
 
  private:
   std::vector<std::size_t> due() const;
+  double load_of(const Point& point);
   Distance usual_distance() const;
   const Pool& pool_of(const Recipe& recipe);
 
   const Method& method_;
   const Pool* real_;
+  Loads& loads_;
   std::list<std::pair<Recipe, Pool>> pools_;
   std::size_t words_ = 0;  // in the pools
   std::map<std::pair<const Pool*, unsigned>, Ceiling> ceilings_;
-  std::vector<Point> points_;
   std::vector<Series> series_;
-  std::vector<Ceiling*> ceiling_of_;  // each series
+  std::vector<Ceiling*> ceiling_of_;  // each series, or null
   std::size_t rounds_ = 0;
   std::mt19937_64 random_;
 };

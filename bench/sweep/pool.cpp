@@ -29,6 +29,18 @@ double reference_variance(std::span<const double> values) {
   return static_cast<double>(squares / count);
 }
 
+[[noreturn]] void refuse_as_too_large(const std::string& name, std::size_t fitting) {
+  if (fitting == 0) {
+    throw std::runtime_error(fmt::format(
+        "{}: the first dataset is over the limit of {} values for a sweep: use --dataset-size",
+        name, most_pool_values));
+  }
+  throw std::runtime_error(
+      fmt::format("{}: a sweep holds at most {} values and {} datasets: measure those that fit "
+                  "with --datasets {}",
+                  name, most_pool_values, most_pool_datasets, fitting));
+}
+
 }  // namespace
 
 Pool::Pool(const Recipe& recipe) {
@@ -47,26 +59,23 @@ Pool::Pool(const Recipe& recipe) {
   }
 }
 
-Pool::Pool(variance::Datasets& source, const std::string& name) {
+Pool::Pool(variance::Datasets& source, const std::string& name, std::optional<std::size_t> first) {
   using Kind = variance::Piece::Kind;
-  for (variance::Piece piece = source.next(); piece.kind != Kind::end; piece = source.next()) {
+  while (size() != first) {
+    const variance::Piece piece = source.next();
+    if (piece.kind == Kind::end) break;
     if (piece.kind == Kind::waiting) {
       pollfd readable{piece.descriptor, POLLIN, 0};
       if (piece.descriptor >= 0) poll(&readable, 1, -1);
       continue;
     }
-    cut_short_ =
-        values_.size() + piece.values.size() > most_pool_values || size() == most_pool_datasets;
-    if (cut_short_) break;
+    if (values_.size() + piece.values.size() > most_pool_values || size() == most_pool_datasets) {
+      refuse_as_too_large(name, size());
+    }
     values_.insert(values_.end(), piece.values.begin(), piece.values.end());
     if (piece.ends_dataset) end_dataset();
   }
-  values_.resize(starts_.back());
-  if (!values_.empty()) return;
-  if (!cut_short_) throw std::runtime_error(name + ": no values to measure");
-  throw std::runtime_error(fmt::format(
-      "{}: the first dataset is over the limit of {} values for a sweep: use --dataset-size", name,
-      most_pool_values));
+  if (values_.empty()) throw std::runtime_error(name + ": no values to measure");
 }
 
 void Pool::end_dataset() {

@@ -1,8 +1,10 @@
 // The input of a measurement: datasets held in memory, with their right answers.
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,7 +13,7 @@
 
 namespace weir::bench {
 
-/// Of a real input, a pool takes the datasets that fit in this many values (128 MiB).
+/// A pool holds at most this many values (128 MiB), and this many datasets.
 inline constexpr std::size_t most_pool_values = std::size_t{1} << 24;
 inline constexpr std::size_t most_pool_datasets = std::size_t{1} << 20;
 
@@ -23,7 +25,7 @@ struct Recipe {
   double clustering = 0;
   std::uint64_t seed = 1;
 
-  bool operator==(const Recipe&) const = default;
+  auto operator<=>(const Recipe&) const = default;
 };
 
 /// Never changes once made, so any thread may read it.
@@ -32,8 +34,10 @@ class Pool {
   /// The same values for the same recipe on every machine.
   explicit Pool(const Recipe& recipe);
 
-  /// Reads up to the limits above. Throws std::runtime_error with `name` if that gives no value.
-  Pool(variance::Datasets& source, const std::string& name);
+  /// Reads all datasets, or the `first` so many. Throws std::runtime_error with `name` if that
+  /// gives no value, or more than a pool holds.
+  Pool(variance::Datasets& source, const std::string& name,
+       std::optional<std::size_t> first = std::nullopt);
 
   std::size_t size() const { return variances_.size(); }
   std::span<const double> values() const { return values_; }
@@ -45,7 +49,6 @@ class Pool {
   std::uint64_t values_in(std::uint64_t datasets) const;
 
   double zeros() const;
-  bool cut_short() const { return cut_short_; }
 
   /// Throws std::runtime_error unless `variance` is that of the dataset, to 1e-9.
   void check(std::size_t index, double variance) const {
@@ -65,7 +68,6 @@ class Pool {
   std::vector<double> values_;
   std::vector<std::size_t> starts_{0};
   std::vector<Answer> variances_;
-  bool cut_short_ = false;
 };
 
 }  // namespace weir::bench

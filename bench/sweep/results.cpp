@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <stdexcept>
 #include <string_view>
 
@@ -38,9 +39,15 @@ std::string csv_text(const Results& results) {
 }
 
 constexpr std::string_view table_layout =
-    "{:6} {:10} {:>6} {:>6} {:>6} {:>7} {:>7} {:>9} {:>13} {:>5} {:11} {:>7} {:>13} {:>13}\n";
+    "{:6} {:10} {:>6} {:>6} {:>6} {:>7} {:>7}{} {:>9} {:>13} {:>5} {:11} {:>7} {:>13} {:>8} "
+    "{:>13}\n";
 
-std::string table_line(const Record& row) {
+// That column is there only in a sweep with work.
+std::string work_cell(const std::string& text, bool has_work) {
+  return has_work ? fmt::format(" {:>7}", text) : "";
+}
+
+std::string table_line(const Record& row, bool has_work) {
   const auto text = [&](const char* name) {
     return row[name].is_null() ? "-" : text_of(row[name]);
   };
@@ -48,14 +55,18 @@ std::string table_line(const Record& row) {
     if (row[name].is_null()) return text(name);
     return fmt::format("{:.{}f}", row[name].get<double>() / unit, decimals);
   };
-  return fmt::format(
-      table_layout, text("engine"), text("mode"), text("zeros"), text("buffer"), text("threshold"),
-      text("dataset_size"), text("clustering"), scaled("values_per_second", 1e6, 1),
-      scaled("lower_quartile", 1e6, 0) + '-' + scaled("upper_quartile", 1e6, 0),
-      fmt::format("{}/{}", text("repeats_kept"), row["repeats"].size()),
-      text("distance") + ' ' + text_of(row["round_trip_ns"]), scaled("bytes_per_value", 1, 2),
-      scaled("latency_median_ns", 1e3, 1) + '/' + scaled("latency_p99_ns", 1e3, 1),
-      scaled("paced_latency_median_ns", 1e3, 1) + '/' + scaled("paced_latency_p99_ns", 1e3, 1));
+  return fmt::format(table_layout, text("engine"), text("mode"), text("zeros"), text("buffer"),
+                     text("threshold"), text("dataset_size"), text("clustering"),
+                     work_cell(text("work_ns"), has_work), scaled("values_per_second", 1e6, 1),
+                     scaled("lower_quartile", 1e6, 0) + '-' + scaled("upper_quartile", 1e6, 0),
+                     fmt::format("{}/{}", text("repeats_kept"), row["repeats"].size()),
+                     text("distance") + ' ' + text_of(row["round_trip_ns"]),
+                     scaled("bytes_per_value", 1, 2),
+                     scaled("latency_median_ns", 1e3, 1) + '/' + scaled("latency_p99_ns", 1e3, 1),
+                     fmt::format("{:g}", row["offered_values_per_second"].get<double>() / 1e6),
+                     row["overloaded"] == true ? "overloaded"
+                                               : scaled("paced_latency_median_ns", 1e3, 1) + '/' +
+                                                     scaled("paced_latency_p99_ns", 1e3, 1));
 }
 
 // With one table for each placement.
@@ -66,29 +77,41 @@ std::string table_text(const Results& results) {
       text += fmt::format("{}: {}\n", name, detail::printable(value));
     }
   }
-  const std::string input = text_of(results.rows.front()["input"]);
-  text += fmt::format("input: {}\n",
-                      input.empty() ? "generated, seed " + results.rows[0]["seed"].dump() : input);
+  const Record& first = results.rows.front();
+  const std::string input = text_of(first["input"]);
+  const std::string flags = text_of(first["input_flags"]);
+  text += fmt::format("input: {}{}\n",
+                      input.empty() ? "generated, seed " + first["seed"].dump() : input,
+                      flags.empty() ? "" : ", with " + flags);
+  const bool has_work =
+      std::ranges::any_of(results.rows, [](const Record& row) { return row["work_ns"] != 0; });
 
   nlohmann::ordered_map<std::string, std::string> tables;
   std::vector<double> ceilings;
   bool disturbed = false;
   for (const Record& row : results.rows) {
     const std::string word = text_of(row["pin"]);
-    tables[text_of(row["placement"]) + (word.empty() ? "" : " (" + word + ")")] += table_line(row);
-    ceilings.push_back(row["one_core_values_per_second"]);
+    tables[text_of(row["placement"]) + (word.empty() ? "" : " (" + word + ")")] +=
+        table_line(row, has_work);
+    const Json& ceiling = row["one_core_values_per_second"];
+    if (!ceiling.is_null()) ceilings.push_back(ceiling);
     disturbed |= row["repeats_kept"] == 0;
   }
   for (const auto& [placement, lines] : tables) {
     text += fmt::format("\nplacement: {}\n", placement);
     text += fmt::format(table_layout, "engine", "mode", "zeros", "buffer", "thresh", "dataset",
-                        "cluster", "Mvalues/s", "quartiles", "kept", "cores (ns)", "B/value",
-                        "latency us", "paced us");
+                        "cluster", work_cell("work ns", has_work), "Mvalues/s", "quartiles", "kept",
+                        "cores (ns)", "B/value", "latency us", "offered", "paced us");
     text += lines;
   }
   text += fmt::format(
-      "\nLatencies are median/99th percentile. One core with no channels: {:.0f} Mvalues/s.\n",
-      quantile(ceilings, 0.5) / 1e6);
+      "\nLatencies are median/99th percentile: at saturation, and paced at the offered Mvalues/s "
+      "with {} arrivals.\n",
+      text_of(first["arrivals"]));
+  if (!ceilings.empty()) {
+    text += fmt::format("One core with no channels{}: {:.0f} Mvalues/s.\n",
+                        has_work ? " and no work" : "", quantile(ceilings, 0.5) / 1e6);
+  }
   if (disturbed) text += "A row that kept no repeat shows the figures of its disturbed ones.\n";
   return text;
 }

@@ -11,7 +11,7 @@
 
 namespace weir::bench {
 
-inline constexpr int results_version = 2;
+inline constexpr int results_version = 3;
 
 struct Results {
   Facts machine;

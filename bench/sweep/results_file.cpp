@@ -63,7 +63,10 @@ std::optional<Results> ResultsFile::resume() {
 // It may be a night's work that was to be resumed, but must not pass for this sweep's.
 void ResultsFile::set_aside_older_partial() {
   if (!is_regular_ || std::exchange(owns_partial_, true) || !has_content(partial_path_)) return;
-  const std::string older = with_infix(partial_path_, ".old");
+  std::string older = with_infix(partial_path_, ".old");
+  for (int number = 2; fs::exists(older); ++number) {
+    older = with_infix(partial_path_, fmt::format(".old{}", number));
+  }
   fs::rename(partial_path_, older);
   detail::note(fmt::format("{} is from an earlier sweep, and is now {}", partial_path_, older));
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <stdexcept>
@@ -17,9 +18,18 @@ namespace {
 // As text, which is all that CSV keeps.
 using Identity = std::map<std::string, std::string>;
 
+bool ignores_threshold(const Identity& identity) {
+  return std::ranges::any_of(swept_modes(), [&](SweptMode swept) {
+    const variance::Engine paper = variance::Engine::paper;
+    return identity.at("engine") == name_of(paper) && identity.at("mode") == name_of(swept) &&
+           !has_threshold(paper, swept);
+  });
+}
+
 Identity identity_in(const Record& row, const Record& model) {
   Identity identity;
   for (const auto& member : model.items()) identity[member.key()] = text_of(row.at(member.key()));
+  if (ignores_threshold(identity)) identity["threshold"] = "";  // it serves a grid with any
   return identity;
 }
 
@@ -38,8 +48,10 @@ void require_same(const char* what, const Facts& saved, const Facts& now) {
 std::string difference(const Identity& saved, const std::map<Identity, std::size_t>& grid) {
   const auto shown = [](const std::string& value) { return value.empty() ? "none" : value; };
   for (const char* name :
-       {"input", "engine", "mode", "zeros", "buffer", "threshold", "dataset_size", "clustering",
-        "placement", "pin", "seed", "repeat_seconds", "load"}) {
+       {"input", "input_flags", "engine", "mode", "zeros", "buffer", "threshold", "dataset_size",
+        "clustering", "placement", "pin", "seed", "repeat_seconds", "load", "work_ns", "arrivals",
+        "offered_values_per_second"}) {
+    if (!saved.contains(name)) continue;
     std::set<std::string> values;
     for (const auto& point : grid) values.insert(shown(point.first.at(name)));
     if (values.contains(shown(saved.at(name)))) continue;
@@ -60,6 +72,10 @@ Record arranged(const Record& row, const Record& model) {
   Record record;
   for (const auto& member : model.items()) record[member.key()] = row.at(member.key());
   samples_in(record);  // throws if they are damaged
+  if (record["offered_values_per_second"].get<double>() <= 0 ||
+      record["repeats_moved"].get<double>() < 0) {
+    throw std::runtime_error("a row has an impossible offered_values_per_second or repeats_moved");
+  }
   return record;
 }
 

@@ -89,6 +89,14 @@ void add_lists(Record& record, const Row& row) {
   }
 }
 
+std::string input_flags_text(const Method& method) {
+  std::string text;
+  for (const auto& [flag, value] : method.input_flags) {
+    text += (text.empty() ? "" : " ") + flag.substr(2) + (value.empty() ? "" : "=") + value;
+  }
+  return text;
+}
+
 Distance distance_named(const std::string& name) {
   for (const Distance each :
        {Distance::near, Distance::far, Distance::one_cpu, Distance::changed}) {
@@ -107,19 +115,25 @@ std::size_t kept_at(const std::vector<Sample>& samples, Distance distance) {
 
 Record identity_of(const Point& point, const Method& method) {
   const bool generated = method.input.path.empty();
-  return {{"engine", name_of(point.engine)},
-          {"mode", name_of(point.swept)},
-          {"zeros", exact(point.recipe.zeros)},
-          {"buffer", point.buffer},
-          {"threshold", point.threshold.in(point.buffer)},
-          {"dataset_size", point.recipe.dataset_size},
-          {"clustering", generated ? exact(point.recipe.clustering) : nullptr},
-          {"placement", point.placement.pins},
-          {"input", method.input.path},
-          {"seed", point.recipe.seed},
-          {"pin", point.placement.word},
-          {"repeat_seconds", exact(method.repeat_seconds)},
-          {"load", exact(method.load)}};
+  Record identity{
+      {"engine", name_of(point.engine)},
+      {"mode", name_of(point.swept)},
+      {"zeros", exact(point.recipe.zeros)},
+      {"buffer", point.buffer},
+      {"threshold", point.for_all_thresholds ? Json() : Json(point.threshold.in(point.buffer))},
+      {"dataset_size", point.recipe.dataset_size},
+      {"clustering", generated ? exact(point.recipe.clustering) : nullptr},
+      {"placement", point.placement.pins},
+      {"input", method.input.path},
+      {"seed", point.recipe.seed},
+      {"pin", point.placement.word},
+      {"repeat_seconds", exact(method.repeat_seconds)},
+      {"load", point.rate > 0 ? nullptr : exact(method.load.value_or(default_load))},
+      {"input_flags", generated ? "" : input_flags_text(method)},
+      {"work_ns", exact(point.work_ns)},
+      {"arrivals", arrivals_names()[static_cast<std::size_t>(method.arrivals)]}};
+  if (point.rate > 0) identity["offered_values_per_second"] = exact(point.rate);
+  return identity;
 }
 
 // The members of version 1 come first, and in their order.
@@ -130,8 +144,12 @@ Record record_of(const Row& row, const Method& method, const std::string& starte
   record.update(rate_members(row));
   add_timings(record, "", row.details);
   record.update(identity);
+  record["offered_values_per_second"] = exact(row.load);
+  record["overloaded"] = row.load >= record["values_per_second"].get<double>();
+  record["repeats_moved"] = row.moved;
   record["started"] = started;
-  record["threshold_share"] = exact(row.point.threshold.share);
+  record["threshold_share"] =
+      row.point.for_all_thresholds ? nullptr : exact(row.point.threshold.share);
   record["buffer_bytes"] = row.point.slots() * row.point.slot_bytes();
   add_counts(record, "", row.details.counts);
   add_timings(record, "other_", row.other_details);

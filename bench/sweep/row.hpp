@@ -62,8 +62,11 @@ struct Row {
   Details details{};
   Details other_details{};  ///< at the other of near and far
   std::vector<Crossing> edges{};
-  double one_core_rate = 0;  ///< of the fused loop on the same input
+  std::optional<double>
+      one_core_rate{};  ///< of the fused loop on the same input, if there is no work
   double bytes_per_value = 0;
+  double load = 0;        ///< the values a second that its paced runs were offered
+  std::size_t moved = 0;  ///< samples during which a worker's affinity was changed
 };
 
 /// A row as it is saved: an object of numbers and text, and the lists `edges` and `repeats`.

@@ -1,7 +1,9 @@
 #include "bench/sweep/series.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
+#include <random>
 #include <utility>
 
 #include "bench/sweep/placement.hpp"
@@ -9,13 +11,16 @@
 namespace weir::bench {
 namespace {
 
-// Runs until a run is long enough to count.
+// Runs until a run is long enough to count, and returns the best rate.
 template <class Run>
-void calibrate(Pace& pace, Run run) {
+double calibrate(Pace& pace, Run run) {
+  double best = 0;
   for (bool too_short = true; too_short;) {
     const Trial trial = run(pace.work());
     too_short = pace.record(static_cast<double>(trial.datasets), trial.seconds);
+    best = std::max(best, trial.values_per_second);
   }
+  return best;
 }
 
 // Real datasets differ, so a repeat takes in all of them.
@@ -70,24 +75,42 @@ Series::Series(const Point& point, const Pool& pool, const Method& method,
       pace_(method.repeat_seconds, fewest_datasets(pool, method)),
       earlier_(std::move(earlier)) {}
 
-void Series::repeat(std::size_t round) {
-  const auto run = [&](std::uint64_t datasets, double rate = 0) {
-    return run_graph(point_, plan_, pool_, datasets, rate);
-  };
-  if (!has_run()) calibrate(pace_, run);
+double Series::calibrated_rate() {
+  if (calibrated_rate_ == 0) {
+    calibrated_rate_ = calibrate(
+        pace_, [&](std::uint64_t datasets) { return run_graph(point_, plan_, pool_, datasets); });
+  }
+  return calibrated_rate_;
+}
+
+// The seed depends on the round alone, so rivals get the same datasets at the same times.
+Trial Series::run_paced(std::size_t round) const {
+  const double mean_size =
+      static_cast<double>(pool_.values().size()) / static_cast<double>(pool_.size());
+  const auto offered =
+      static_cast<std::uint64_t>(std::round(load_ * point_.paced_seconds(method_) / mean_size));
+  // Under a load that it cannot carry, it gets no more than it takes in a repeat at saturation.
+  const std::uint64_t datasets = std::max(std::min(offered, pace_.work()), fewest_paced_datasets);
+  const std::uint64_t seed = std::mt19937_64(method_.seed << 32U | round)();
+  return run_graph(point_, plan_, pool_, datasets, {load_, method_.arrivals, seed});
+}
+
+void Series::repeat(std::size_t round, double load) {
+  calibrated_rate();
+  load_ = load;
 
   Trial saturated;
-  const Conditions at_saturation = meter_.observe([&] { saturated = run(pace_.work()); });
+  Conditions at_saturation =
+      meter_.observe([&] { saturated = run_graph(point_, plan_, pool_, pace_.work()); });
   std::vector<Crossing> crossings = meter_.crossings();
-  // Half as long, and paced by the run just before, which most likely met the same machine.
-  const double datasets = static_cast<double>(saturated.datasets) * method_.load / 2;
   Trial paced;
-  const Conditions at_pace = meter_.observe([&] {
-    paced = run(std::max(static_cast<std::uint64_t>(datasets), fewest_datasets(pool_, method_)),
-                method_.load * saturated.values_per_second);
-  });
+  Conditions at_pace = meter_.observe([&] { paced = run_paced(round); });
   count(at_saturation.distance);
 
+  if (saturated.moved || paced.moved) {
+    at_saturation.distance = at_pace.distance = Distance::changed;  // at which none is kept
+    ++moved_;
+  }
   pace_.record(static_cast<double>(saturated.datasets), saturated.seconds);
   saturated_.add(saturated, at_saturation, method_.repeats);
   rounds_.push_back(round);
@@ -104,7 +127,7 @@ void Series::count(Distance distance) {
   Tally tally;
   const Conditions conditions =
       meter_.observe([&] { tally = count_graph(point_, plan_, pool_, datasets); });
-  counted_.push_back({conditions.distance, tally.counts});
+  counted_.push_back({tally.moved ? Distance::changed : conditions.distance, tally.counts});
   bytes_per_value_ = tally.bytes_per_value;
 }
 
@@ -156,7 +179,11 @@ std::vector<Crossing> Series::edges_at(Distance distance) const {
 }
 
 Row Series::row(Distance distance) const {
-  Row row{.point = point_, .samples = samples(), .bytes_per_value = bytes_per_value_};
+  Row row{.point = point_,
+          .samples = samples(),
+          .bytes_per_value = bytes_per_value_,
+          .load = load_,
+          .moved = moved_};
   row.distance = best_distance(row.samples, distance);
   row.details = details_at(row.distance);
   row.edges = edges_at(row.distance);

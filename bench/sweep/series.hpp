@@ -36,9 +36,14 @@ class Series {
   /// Goes on from the `earlier` samples, which an interrupted sweep saved.
   Series(const Point& point, const Pool& pool, const Method& method, std::vector<Sample> earlier);
 
-  /// One run at saturation, then one at a paced load, and at first one that counts.
-  void repeat(std::size_t round);
+  /// The throughput of the runs that size the repeats. Makes them at the first call.
+  double calibrated_rate();
 
+  /// One run at saturation, then one at `load`, and at first one that counts. `load` is in values
+  /// a second, and is the same at every call.
+  void repeat(std::size_t round, double load);
+
+  const Point& point() const { return point_; }
   unsigned first_cpu() const { return plan_.workers.front().cpu; }
   std::size_t repeats() const { return earlier_.size() + rounds_.size(); }
   bool has_run() const { return !rounds_.empty(); }
@@ -62,6 +67,7 @@ class Series {
     DatasetCounts counts;
   };
 
+  Trial run_paced(std::size_t round) const;
   void count(Distance distance);
   Details details_at(Distance distance) const;
   std::vector<Crossing> edges_at(Distance distance) const;
@@ -79,6 +85,9 @@ class Series {
   Runs paced_;
   std::vector<Counted> counted_;
   double bytes_per_value_ = 0;
+  double calibrated_rate_ = 0;
+  double load_ = 0;
+  std::size_t moved_ = 0;  // repeats
 };
 
 }  // namespace weir::bench

@@ -21,8 +21,10 @@
 #include "bench/sweep/resume.hpp"
 #include "runtime/exec/interrupt.hpp"
 #include "support/text.hpp"
+#include "weir/pinning.hpp"
 #include "workloads/variance/input/open.hpp"
 #include "workloads/variance/kernels.hpp"
+#include "workloads/variance/work.hpp"
 
 namespace weir::bench {
 namespace {
@@ -49,19 +51,25 @@ void check_placements(const std::vector<Point>& points, const Method& method) {
 }
 
 // Also tells the points what it holds.
-std::optional<Pool> real_pool(const variance::InputOptions& input, std::vector<Point>& points) {
-  if (input.path.empty()) return std::nullopt;
-  Pool pool(*variance::open_datasets(input), input.path);
-  if (pool.cut_short()) {
-    detail::note(fmt::format("{}: measuring the first {} datasets, as many as a sweep holds",
-                             input.path, pool.size()));
-  }
+std::optional<Pool> real_pool(const Method& method, std::vector<Point>& points) {
+  if (method.input.path.empty()) return std::nullopt;
+  Pool pool(*variance::open_datasets(method.input), method.input.path, method.input_datasets);
   const double zeros = std::round(pool.zeros() * 1e4) / 1e4;
   for (Point& point : points) {
     point.recipe.zeros = zeros;
     point.recipe.dataset_size = (pool.values().size() + pool.size() / 2) / pool.size();
+    check_rate(point);
   }
   return pool;
+}
+
+// Once, on the CPU that v has first, so that every mode and placement does the same work.
+void calibrate_work(std::vector<Point>& points, const Method& method) {
+  if (std::ranges::all_of(points, [](const Point& point) { return point.work_ns == 0; })) return;
+  const unsigned cpu_of_v = cpus_of_nodes(plan_of(points.front(), method))[1];
+  double per_ns = 0;
+  time_together({{cpu_of_v, [&] { per_ns = variance::multiplications_per_ns(); }}});
+  for (Point& point : points) point.work_multiplications = point.work_ns * per_ns;
 }
 
 // Tells two builds of one version apart. The dashes keep a spreadsheet from seeing a number.
@@ -94,7 +102,9 @@ class Sweep {
     }
     std::size_t finished = 0;
     for (std::size_t i = 0; i < rows_.size(); ++i) {
-      if (!rows_[i].is_null()) started_ = text_of(rows_[i]["started"]);
+      if (rows_[i].is_null()) continue;
+      started_ = text_of(rows_[i]["started"]);
+      loads_[points_[i].setting()] = rows_[i]["offered_values_per_second"];
       for (const Sample& sample : samples_of(i)) round_ = std::max(round_, sample.round);
       finished += lacking(i) == 0 ? 1 : 0;
     }
@@ -109,10 +119,10 @@ class Sweep {
     const detail::InterruptScope interrupts;
     Progress progress(repeats, method_.time_limit);
     for (std::size_t next = 0; next < points_.size();) {
-      Heat heat(method_, real);
+      Heat heat(method_, real, loads_);
       in_heat_.clear();
       for (; next < points_.size(); ++next) {
-        if (heat.is_full() && !points_[next].is_rival_of(points_[next - 1])) break;
+        if (!heat.has_room_for(points_[next])) break;
         if (lacking(next) == 0) continue;
         heat.add(points_[next], samples_of(next));
         in_heat_.push_back(next);
@@ -156,7 +166,12 @@ class Sweep {
       }
     } catch (const Interrupted&) {
       collect(heat);
-      give_up();
+      give_up("interrupted");
+    } catch (const std::exception&) {
+      if (allowed_cpus() == cpus_) throw;
+      collect(heat);
+      give_up(fmt::format("something changed the sweep's CPU affinity from {} to {}",
+                          format_cpu_list(cpus_), format_cpu_list(allowed_cpus())));
     }
     collect(heat);
   }
@@ -164,11 +179,12 @@ class Sweep {
   void collect(const Heat& heat) {
     const std::vector<std::optional<Row>> rows = heat.rows();
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      const std::optional<Row>& row = rows[i];
+      std::optional<Row> row = rows[i];
       if (!row) continue;
+      const Record& before = saved_[in_heat_[i]];
+      if (!before.is_null()) row->moved += before["repeats_moved"].get<std::size_t>();
       Record record = record_of(*row, method_, started_);
       // A resumed row may have met its distance only before the break.
-      const Record& before = saved_[in_heat_[i]];
       if (!before.is_null() && before["distance"] == record["distance"]) {
         for (const auto& [name, value] : record.items()) {
           if (value.is_null()) value = before[name];
@@ -187,14 +203,14 @@ class Sweep {
     next_checkpoint_ = end + std::max<Clock::duration>(checkpoint_period, 20 * (end - start));
   }
 
-  [[noreturn]] void give_up() {
+  [[noreturn]] void give_up(const std::string& cause) {
     const Results so_far = results();
-    if (so_far.rows.empty()) throw std::runtime_error("interrupted before the first result");
+    if (so_far.rows.empty()) throw std::runtime_error(cause + " before the first result");
     file_.save_unfinished(so_far);
     const std::string& path = file_.unfinished_path();
-    throw std::runtime_error(
-        fmt::format("interrupted: kept {} of {} rows{}, with their repeats so far",
-                    so_far.rows.size(), rows_.size(), path == "-" ? "" : " in " + path));
+    throw std::runtime_error(fmt::format("{}: kept {} of {} rows{}, with their repeats so far",
+                                         cause, so_far.rows.size(), rows_.size(),
+                                         path == "-" ? "" : " in " + path));
   }
 
   static constexpr std::chrono::milliseconds checkpoint_period{500};
@@ -203,6 +219,8 @@ class Sweep {
   const Method& method_;
   ResultsFile& file_;
   const Results facts_ = no_results_yet();
+  const std::vector<unsigned> cpus_ = allowed_cpus();
+  Loads loads_;
   std::string started_ = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
   std::vector<Record> saved_;         // of each point, or null: as it was resumed
   std::vector<Record> rows_;          // and as it is now
@@ -216,7 +234,8 @@ class Sweep {
 Results sweep(std::vector<Point> points, const Method& method, ResultsFile& file,
               const std::optional<Results>& saved) {
   check_placements(points, method);
-  const std::optional<Pool> real = real_pool(method.input, points);
+  const std::optional<Pool> real = real_pool(method, points);
+  calibrate_work(points, method);
   warn_if_unoptimised();
   Sweep whole(points, method, file);
   if (saved) whole.resume(*saved);

@@ -2,24 +2,35 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
 #include <optional>
 #include <stdexcept>
 
 #include "bench/sweep/event_counter.hpp"
 #include "bench/sweep/feed.hpp"
+#include "bench/sweep/placement.hpp"
 #include "runtime/run.hpp"
 #include "weir/graph.hpp"
+#include "weir/pinning.hpp"
 #include "workloads/variance/moments.hpp"
 
 namespace weir::bench {
 namespace {
 
 variance::GraphOptions options_of(const Point& point) {
-  return {.mode = point.swept.mode, .engine = point.engine, .threshold = point.threshold_items()};
+  return {.mode = point.swept.mode,
+          .engine = point.engine,
+          .threshold = point.threshold_items(),
+          .work = point.work_multiplications};
 }
 
-void run_fed(const Point& point, const detail::Plan& plan, const variance::GraphOptions& options,
+// Returns whether a worker was moved.
+bool run_fed(const Point& point, const detail::Plan& plan, variance::GraphOptions options,
              Feed& feed) {
+  std::atomic<bool> moved = false;
+  options.watch = [&moved, cpus = cpus_of_nodes(plan)](std::size_t node) {
+    if (this_thread_cpus() != std::vector{cpus[node]}) moved = true;
+  };
   Graph graph;
   add_variance_graph(
       graph, options, [&] { return feed.source(); }, [&] { return feed.judge(); });
@@ -30,6 +41,7 @@ void run_fed(const Point& point, const detail::Plan& plan, const variance::Graph
     throw std::runtime_error(fmt::format("{} {}, buffer {}: {}", name_of(point.engine),
                                          name_of(point.swept), point.buffer, error.what()));
   }
+  return moved;
 }
 
 }  // namespace
@@ -47,13 +59,14 @@ detail::Plan plan_of(const Point& point, RunOptions placement) {
 }
 
 Trial run_graph(const Point& point, const detail::Plan& plan, const Pool& pool,
-                std::uint64_t datasets, double values_per_second) {
-  Feed feed(pool, datasets, values_per_second);
-  run_fed(point, plan, options_of(point), feed);
+                std::uint64_t datasets, const Offer& offer) {
+  Feed feed(pool, datasets, offer);
+  const bool moved = run_fed(point, plan, options_of(point), feed);
   return {.datasets = datasets,
           .seconds = feed.seconds(),
           .values_per_second = static_cast<double>(feed.timed_values()) / feed.seconds(),
-          .latencies_ns = feed.latencies_ns()};
+          .latencies_ns = feed.latencies_ns(),
+          .moved = moved};
 }
 
 Tally count_graph(const Point& point, const detail::Plan& plan, const Pool& pool,
@@ -69,7 +82,7 @@ Tally count_graph(const Point& point, const detail::Plan& plan, const Pool& pool
   const EventCounter instructions(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
   const EventCounter cache_misses(PERF_TYPE_HW_CACHE, first_cache_misses);
   const EventCounter branch_misses(PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES);
-  run_fed(point, plan, options, feed);
+  const bool moved = run_fed(point, plan, options, feed);
 
   const auto& [u, v, w] = traffic;
   DatasetCounts counts{u.stalls,
@@ -84,7 +97,8 @@ Tally count_graph(const Point& point, const detail::Plan& plan, const Pool& pool
   for (std::optional<double>& count : counts) {
     if (count) *count /= static_cast<double>(feed.all_datasets());
   }
-  return {counts, static_cast<double>(u.bytes_sent) / static_cast<double>(feed.all_values())};
+  return {counts, static_cast<double>(u.bytes_sent) / static_cast<double>(feed.all_values()),
+          moved};
 }
 
 Trial run_one_core(unsigned cpu, const Pool& pool, std::uint64_t datasets) {

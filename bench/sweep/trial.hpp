@@ -20,20 +20,22 @@ struct Trial {
   double seconds = 0;
   double values_per_second = 0;
   std::vector<double> latencies_ns{};
+  bool moved = false;  ///< a worker was found bound to other CPUs than the plan gave it
 };
 
 struct Tally {
   DatasetCounts counts;
   double bytes_per_value = 0;
+  bool moved = false;
 };
 
 /// Where the graph of this point would run. Throws std::invalid_argument for a bad placement.
 detail::Plan plan_of(const Point& point, RunOptions placement);
 
-/// Runs `datasets` through the graph, paced at `values_per_second` unless that is 0. Throws
-/// std::runtime_error if a variance is wrong.
+/// Runs `datasets` through the graph, at the offered load. Throws std::runtime_error if
+/// a variance is wrong.
 Trial run_graph(const Point& point, const detail::Plan& plan, const Pool& pool,
-                std::uint64_t datasets, double values_per_second = 0);
+                std::uint64_t datasets, const Offer& offer = {});
 
 /// Runs them untimed, and counts what the ends of the edges from u do, and the processor.
 Tally count_graph(const Point& point, const detail::Plan& plan, const Pool& pool,

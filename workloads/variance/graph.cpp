@@ -17,6 +17,29 @@ struct Parts {
   std::function<std::unique_ptr<Variances>()> results;
 };
 
+// A node's body, with the calls of `GraphOptions::watch`.
+template <class Body>
+class Watched {
+ public:
+  Watched(Body body, const GraphOptions& options, std::size_t node)
+      : body_(std::move(body)), watch_(options.watch), node_(node) {}
+
+  template <class... Ports>
+  Step operator()(Context& context, Ports&... ports) {
+    const Step step = body_(context, ports...);
+    if ((++steps_ % steps_between_calls == 0 || step == Step::finished) && watch_) watch_(node_);
+    return step;
+  }
+
+ private:
+  static constexpr unsigned steps_between_calls = 4096;  // so that a system call does not show
+
+  Body body_;
+  unsigned steps_ = 0;
+  std::function<void(std::size_t)> watch_;
+  std::size_t node_;
+};
+
 // Figure 1. u reaches each receiver by one edge, or by the paper's pair of q and q'.
 template <class Link, class... Slots, std::size_t... i>
 void add_figure1(Graph& graph, Parts parts, std::tuple<Slots...> /*edges*/,
@@ -25,11 +48,15 @@ void add_figure1(Graph& graph, Parts parts, std::tuple<Slots...> /*edges*/,
   using Sum = Summer<Link, Slots...>;
   constexpr std::size_t w = sizeof...(Slots);
 
-  auto u = graph.node<Slots..., Slots...>("u", Splitter<Link>(std::move(parts.source), options));
-  auto sums = graph.node<Partial>("v", Sum(shifted_sum, options, &Traffic::v), std::get<i>(u)...);
-  auto squares =
-      graph.node<Partial>("w", Sum(shifted_squares, options, &Traffic::w), std::get<w + i>(u)...);
-  graph.node<>("x", Joiner(std::move(parts.results), options.ddof), sums, squares);
+  Watched splitter(Splitter<Link>(std::move(parts.source), options), options, 0);
+  Watched summer(Sum(shifted_sum, options, &Traffic::v), options, 1);
+  Watched squarer(Sum(shifted_squares, options, &Traffic::w), options, 2);
+  Watched joiner(Joiner(std::move(parts.results), options.ddof), options, 3);
+
+  auto u = graph.node<Slots..., Slots...>("u", std::move(splitter));
+  auto sums = graph.node<Partial>("v", std::move(summer), std::get<i>(u)...);
+  auto squares = graph.node<Partial>("w", std::move(squarer), std::get<w + i>(u)...);
+  graph.node<>("x", std::move(joiner), sums, squares);
 
   if (options.threshold) {
     std::get<0>(u).threshold(*options.threshold);

@@ -56,6 +56,11 @@ struct GraphOptions {
   std::string file{};
   /// If set, the nodes count, and each stores its part here as it finishes.
   Traffic* traffic = nullptr;
+  /// The multiplications of `Work` that v and w each do for every value that reaches them.
+  double work = 0;
+  /// If set, is called on each node's thread every few thousand steps, and as the node finishes.
+  /// It gets 0 for u, 1 for v, 2 for w and 3 for x.
+  std::function<void(std::size_t node)> watch{};
 };
 
 /// Adds the nodes u, v, w and x. Each factory is called once, at its node's first step, so only in

@@ -15,6 +15,7 @@
 #include "workloads/variance/graph.hpp"
 #include "workloads/variance/intake.hpp"
 #include "workloads/variance/partials.hpp"
+#include "workloads/variance/work.hpp"
 
 namespace weir::variance {
 
@@ -77,7 +78,10 @@ template <class Link, class... Slots>
 class Summer {
  public:
   Summer(BlockSums::Sum sum, const GraphOptions& options, Traffic::Node Traffic::*node)
-      : sum_(sum), counts_(options.mode == Mode::nofilter), counter_(options, node) {}
+      : sum_(sum),
+        counts_(options.mode == Mode::nofilter),
+        work_(options.work),
+        counter_(options, node) {}
 
   Step operator()(Context& /*context*/, Input<Slots>&... inputs, Output<Partial>& output) {
     if (!sums_) {
@@ -92,7 +96,7 @@ class Summer {
         output.commit(1);
       } else if (move > 0 && !receiver_->has_more()) {
         break;  // asking now would mostly be in vain, and keep the worker's other nodes waiting
-      } else if (!receiver_->receive(*sums_)) {
+      } else if (!receive()) {
         return move > 0 ? Step::progressed : found_nothing(inputs..., output);
       }
     }
@@ -100,6 +104,16 @@ class Summer {
   }
 
  private:
+  // The work follows each run at once, so that u refills the ring meanwhile.
+  bool receive() {
+    const std::size_t held = sums_->held();
+    const bool received = receiver_->receive(*sums_);
+    if (!work_.is_none()) [[unlikely]] {
+      work_.do_for(sums_->held() - held);
+    }
+    return received;
+  }
+
   Step found_nothing(Input<Slots>&... inputs, Output<Partial>& output) {
     if (receiver_->ended()) {
       counter_.finish(inputs...);
@@ -111,6 +125,7 @@ class Summer {
 
   BlockSums::Sum sum_;
   bool counts_;
+  Work work_;
   Counter counter_;
   std::unique_ptr<BlockSums> sums_;
   std::optional<typename Link::Receiver> receiver_;

@@ -60,6 +60,7 @@ class BlockSums {
     }
   }
 
+  std::size_t held() const { return held_; }
   bool is_complete() const { return held_ == limit_; }
 
   /// Writes in place, since a copy would stall on the stores that made it.

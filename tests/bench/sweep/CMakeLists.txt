@@ -1,4 +1,4 @@
-weir_test(sweep_parts SOURCES parts_test.cpp pool_test.cpp LIBRARIES weir::sweep)
+weir_test(sweep_parts SOURCES feed_test.cpp parts_test.cpp pool_test.cpp LIBRARIES weir::sweep)
 weir_script_test(sweep sweep_test.py)
 weir_script_test(resume resume_test.py)
 weir_script_test(reproduce reproduce_test.py)

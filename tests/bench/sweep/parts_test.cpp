@@ -20,6 +20,17 @@ TEST_CASE("a range gives the values that a user would type") {
   }
 }
 
+TEST_CASE("a rate may have a unit, also in a range") {
+  using Words = std::vector<std::string>;
+  CHECK(parse_rate("2.3M") == 2'300'000);
+  CHECK(parse_rate("1e3k") == 1'000'000);
+  CHECK(expand_list("500k:2M:x2,1G:2G:1G", 9, parse_rate) ==
+        Words{"500000", "1000000", "2000000", "1000000000", "2000000000"});
+  for (const char* bad : {"0", "0M", "-1k", "M", "2m", "2MM", "inf", "nan", "1001G", "1e308G"}) {
+    CHECK_THROWS_AS(parse_rate(bad), std::invalid_argument);
+  }
+}
+
 // The processor's events are missing on most virtual machines, so one of the kernel's stands in.
 TEST_CASE("a counter takes in the threads that start after it, where the system allows one") {
   const EventCounter nanoseconds(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK);

@@ -2,7 +2,6 @@
 
 #include <doctest/doctest.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include "bench/sweep/feed.hpp"
@@ -10,7 +9,6 @@
 
 using namespace weir::bench;
 using weir::variance::moments_of;
-using weir::variance::Piece;
 
 namespace {
 
@@ -49,25 +47,4 @@ TEST_CASE("a variance that is slightly off, or NaN, fails the run") {
   CHECK_THROWS(pool.check(3, right * (1 + 1e-8)));
   CHECK_THROWS(pool.check(3, NAN));
   CHECK_THROWS(Feed(pool, 1).judge()->put(right));
-}
-
-TEST_CASE("a feed times nothing until its warm-up has drained, and keeps to its pace") {
-  const Pool pool({.dataset_size = 100});
-  constexpr double values_per_second = 1e5;
-  Feed feed(pool, 7, values_per_second);
-  const auto source = feed.source();
-  const auto judge = feed.judge();
-  const Piece warm_up = source->next();
-  CHECK(source->next().kind == Piece::Kind::waiting);
-  judge->put(moments_of(warm_up.values).variance());
-  for (Piece piece = source->next(); piece.kind != Piece::Kind::end; piece = source->next()) {
-    CHECK_FALSE(feed.complete());
-    if (piece.kind == Piece::Kind::values) judge->put(moments_of(piece.values).variance());
-  }
-  CHECK(feed.complete());
-  CHECK(feed.timed_values() == 700);
-  CHECK(feed.seconds() >= 599 / values_per_second);
-  const std::vector<double> latencies = feed.latencies_ns();
-  CHECK(latencies.size() == 7);
-  CHECK(*std::min_element(latencies.begin(), latencies.end()) > 0);
 }

@@ -78,9 +78,36 @@ class ResumeTest(ProgramTest):
                              "--output", "out.csv", "--resume")
         self.assertIn("2 are finished", done.stderr)
 
+    def test_the_same_file_read_in_another_way_is_another_grid(self):
+        self.write("a.txt", "1 0 3\n")
+        flags = ("sweep", *GRID, "--repeats", 1, "--input", "a.txt", "--output", "out.csv")
+        self.weir(*flags, "--cut", 2)
+        self.assertIn("2 are finished", self.weir(*flags, "--cut", 2, "--resume").stderr)
+        self.assertIn("input_flags cut=2, where this sweep has cut=3",
+                      self.weir(*flags, "--cut", 3, "--resume", status=1).stderr)
+
+    def test_new_repeats_and_new_rivals_get_the_load_that_was_saved(self):
+        flags = ("sweep", "--engines", "paper", "--zeros", 0.5, "--duration", 0.0005,
+                 "--output", "out.json", "--resume")
+        self.weir(*flags, "--repeats", 1, "--modes", "tagging")
+        saved = json.loads((self.folder / "out.json").read_text())
+        saved["results"][0]["offered_values_per_second"] = 1234567
+        self.write("out.json", json.dumps(saved))
+        self.weir(*flags, "--repeats", 2, "--modes", "tagging,credit", "--thresholds", "4,8")
+        self.assertEqual([row["offered_values_per_second"] for row in self.rows("out.json")],
+                         [1234567] * 3)
+
+    def test_rates_and_work_can_be_added_to(self):
+        self.sweep("out.csv", "--rates", "2M", "--work", "0.5")
+        done = self.sweep("out.csv", "--rates", "2M,4M", "--work", "0.5,1", "--resume")
+        self.assertIn("8 points, 2 are finished", done.stderr)
+
     def test_a_sweep_that_forgot_to_resume_loses_no_partial_file(self):
         self.write("out.partial.csv", "a night's work")
         self.assertIn("out.partial.old.csv", self.sweep("out.csv").stderr)
+        self.assertEqual((self.folder / "out.partial.old.csv").read_text(), "a night's work")
+        self.write("out.partial.csv", "another night's")
+        self.assertIn("out.partial.old2.csv", self.sweep("out.csv").stderr)
         self.assertEqual((self.folder / "out.partial.old.csv").read_text(), "a night's work")
 
     def test_what_does_not_belong_to_this_sweep_is_named_and_left_alone(self):
@@ -88,10 +115,12 @@ class ResumeTest(ProgramTest):
         saved = (self.folder / "out.json").read_text()
         for text, flags, message in [
                 (saved, ("--buffers", 32), "another grid: it has buffer 64, where .* has 32"),
+                (saved, ("--work", 5), "another grid: it has work_ns 0"),
+                (saved, ("--rates", "1M"), "another grid: it has load 0.5"),
                 (saved, ("--seed", 2), "another grid: it has seed 1"),
                 (saved.replace('"cores": "', '"cores": "9'), (), "another machine: its cores"),
                 (saved.replace('"fingerprint": "', '"fingerprint": "9'), (), "another build"),
-                (saved.replace('"format_version": 2', '"format_version": 1'), (), "version 1"),
+                (saved.replace('"format_version": 3', '"format_version": 1'), (), "version 1"),
                 (saved.replace('"round"', '"turn"'), (), "row 1 is damaged"),
                 (saved.replace('"seed"', '"note": 1, "seed"'), (), "'note' was added"),
                 (saved[:-20], (), "damaged.*line"),

@@ -1,5 +1,6 @@
 """weir sweep, as its users run it."""
 
+import contextlib
 import csv
 import io
 import itertools
@@ -8,6 +9,7 @@ import os
 import signal
 import statistics
 import subprocess
+import time
 import unittest
 
 from harness import CPUS, WEIR, ProgramTest
@@ -48,6 +50,38 @@ class SweepTest(ProgramTest):
         self.assertCountEqual(
             [(row["threshold"], row["dataset_size"], row["clustering"], row["seed"])
              for row in rows], itertools.product((0, 63), (3, 5000), (0, 0.9), (9,)))
+
+    def test_a_mode_without_a_threshold_is_measured_once(self):
+        rows = self.rows("--modes", "tagging,credit", "--zeros", 0.5, "--thresholds", "4,50%")
+        self.assertCountEqual([(row["engine"], row["mode"], row["threshold"]) for row in rows], [
+            ("paper", "tagging", None), ("paper", "credit", 4), ("paper", "credit", 32),
+            *itertools.product(["tuned"], ("tagging", "credit"), (4, 32))])
+
+    def test_all_modes_of_a_setting_are_offered_one_load(self):
+        rows = self.rows("--engines", "paper", "--zeros", 0.9, "--thresholds", "4,8")
+        [(offered, share)] = {(row["offered_values_per_second"], row["load"]) for row in rows}
+        self.assertGreater(offered, 0)
+        self.assertEqual(share, 0.5)
+
+    def test_each_rate_has_a_row_and_one_that_cannot_be_carried_is_marked(self):
+        flags = ("--engines", "tuned", "--zeros", 0.5, "--dataset-sizes", 16,
+                 "--rates", "1k,1000G")
+        rows = self.rows(*flags, "--arrivals", "poisson")
+        self.assertCountEqual(
+            [(row["mode"], (row["offered_values_per_second"], row["overloaded"])) for row in rows],
+            itertools.product(("nofilter", "tagging", "credit"), ((1e3, False), (1e12, True))))
+        for row in rows:
+            self.assertEqual((row["load"], row["arrivals"]), (None, "poisson"))
+            self.assertLessEqual(row["paced_values_per_second"], row["offered_values_per_second"])
+        self.assertEqual(self.sweep(*flags).stdout.count("overloaded"), 3)
+
+    def test_work_is_done_for_each_item_in_every_mode(self):
+        rows = self.rows("--modes", "nofilter,tagging,credit,inband", "--zeros", 0,
+                         "--dataset-sizes", 100, "--work", "0,50000", "--cpus", CPUS[0])
+        self.assertEqual([row["work_ns"] for row in rows], [0] * 8 + [50000] * 8)
+        for row in rows[8:]:  # v and w take turns, so 10,000 at most; a busy machine gives fewer
+            self.assertLess(row["values_per_second"], 15_000)
+            self.assertIsNone(row["one_core_values_per_second"])
 
     def test_bytes_follow_from_each_modes_layout(self):
         rows = self.rows("--engines", "tuned", "--zeros", 0.75)
@@ -116,7 +150,7 @@ class SweepTest(ProgramTest):
         self.assertEqual(set(row), {*saved["results"][0], *facts, "finished", "rows",
                                     "format_version"})
         self.assertEqual({name: row[name] for name in facts}, facts)
-        self.assertEqual((row["format_version"], saved["format_version"]), ("2", 2))
+        self.assertEqual((row["format_version"], saved["format_version"]), ("3", 3))
         self.assertRegex(row["repeats"], r"^1:[a-z-]+:\d+:\d+:(true|false)$")
 
     def test_the_table_says_where_the_nodes_ran(self):
@@ -130,6 +164,11 @@ class SweepTest(ProgramTest):
         self.write("plan.toml", self.weir("sweep", "--dry-run", "--pin", pins).stdout)
         rows = self.rows("--zeros", 0.5, "--plan", "plan.toml", "--buffers", 9)
         self.assertEqual({(row["placement"], row["buffer"]) for row in rows}, {(pins, 9)})
+
+    def test_a_dry_run_counts_the_points_and_their_time(self):
+        done = self.weir("sweep", "--dry-run", "--rates", "2M,8M", "--work", "0,200",
+                         "--repeats", 100, "--duration", 1)
+        self.assertRegex(done.stdout, r"^# 72 points with 100 repeats each: about 4\.\d hours")
 
     def test_a_plan_gives_the_buffer_if_all_its_rings_agree(self):
         plan = self.weir("sweep", "--dry-run").stdout
@@ -149,6 +188,23 @@ class SweepTest(ProgramTest):
         self.assertEqual({(row["zeros"], row["dataset_size"], row["input"]) for row in rows},
                          {("0.5833", "4", "'=HYPERLINK(\"x\"),\\x1b.csv")})
 
+    def test_every_flag_that_changes_the_input_is_saved(self):
+        self.write("a.txt", "1 2 3\n4 5 6\n")
+        flags = ("--engines", "tuned", "--modes", "credit", "--input", "a.txt")
+        for given, saved in [((), ""), (("--cut", 2, "--by", "columns"), "by=columns cut=2"),
+                             (("--dataset-size", 2), "dataset-size=2")]:
+            self.assertEqual(self.rows(*flags, *given)[0]["input_flags"], saved)
+        self.assertIn("input: a.txt, with cut=2", self.sweep(*flags, "--cut", 2).stdout)
+
+    def test_an_input_over_the_limit_is_refused_unless_its_first_datasets_are_asked_for(self):
+        self.write("long.bin", b"\0\1" * 2 + b"\1" * 2**20)
+        flags = ("--engines", "tuned", "--modes", "credit", "--input", "long.bin",
+                 "--dtype", "uint8", "--dataset-size", 1)
+        self.assertRegex(self.sweep(*flags, status=1).stderr, "long.bin: .*--datasets 1048576")
+        [row] = self.rows(*flags, "--datasets", 4)
+        self.assertEqual((row["zeros"], row["input_flags"]),
+                         (0.5, "dataset-size=1 datasets=4 dtype=uint8"))
+
     def test_telescope_data_is_measured(self):
         rows = self.rows("--input", self.real_data("arrays/fact_images.npy"), "--cut", 7)
         self.assertEqual({(round(row["zeros"], 2), row["dataset_size"]) for row in rows},
@@ -162,6 +218,16 @@ class SweepTest(ProgramTest):
                 (("--zeros", "0:1"), "--zeros.*range such as 0:0.9:0.1"),
                 (("--zeros", "0:2:1"), "--zeros.*0 to 1"),
                 (("--thresholds", "100%"), "deadlock"),
+                (("--rates", "0"), "--rates.*500k"),
+                (("--rates", "2M,-1"), "--rates"),
+                (("--rates", "10"), "--rates.*60 seconds: choose 35 or more"),
+                (("--rates", "2M", "--load", "0.5"), "--rates or --load, not both"),
+                (("--load", "0"), "--load.*0.01 to 0.99"),
+                (("--arrivals", "bursts"), "--arrivals.*even or poisson"),
+                (("--work", "-1"), "--work.*0 to"),
+                (("--work", "1e9"), "--work.*0 to"),
+                (("--work", "0:99:1", "--rates", "1M:99M:1M"), "limit of 10000 points"),
+                (("--datasets", "3"), "--datasets.*--input"),
                 (("--resume",), "--resume needs --output"),
                 (("--buffers", "0"), "--buffers.*1 to"),
                 (("--buffer", "99999999"), "--buffer.*1 to"),
@@ -205,6 +271,43 @@ class SweepTest(ProgramTest):
         os.close(reader)
         with open(writer) as pipe:
             self.assertNotIn("pipe", self.sweep(*ONE_POINT, stdout=pipe).stderr)
+
+    def sweep_while(self, disturb, repeats=4):
+        """Calls `disturb` with the sweep's process id, over and over until that ends."""
+        command = [WEIR, "sweep", *ONE_POINT, "--repeats", repeats, "--duration", 0.1,
+                   "--pin", ",".join(f"{node}={CPUS[0]}" for node in "uvwx"), "--output", "a.json"]
+        with subprocess.Popen(map(str, command), cwd=self.folder, stderr=subprocess.PIPE,
+                              text=True) as sweep:
+            while sweep.poll() is None:
+                with contextlib.suppress(ProcessLookupError, FileNotFoundError):
+                    disturb(sweep.pid)
+                time.sleep(0.01)
+            return sweep.returncode, sweep.stderr.read()
+
+    @unittest.skipIf(len(CPUS) < 2, "needs two CPUs")
+    def test_repeats_in_which_a_worker_was_moved_are_set_aside(self):
+        def move_workers(pid):
+            for thread in map(int, os.listdir(f"/proc/{pid}/task")):
+                if thread != pid and os.sched_getaffinity(thread) == {CPUS[0]}:
+                    os.sched_setaffinity(thread, CPUS[-1:])
+
+        status, notes = self.sweep_while(move_workers)
+        self.assertEqual(status, 0, notes)
+        [row] = json.loads((self.folder / "a.json").read_text())["results"]
+        self.assertRegex(notes, f"{row['repeats_moved']} repeat.* set aside.* affinity")
+        self.assertEqual([each["kept"] for each in row["repeats"] if each["distance"] == "changed"],
+                         [False] * row["repeats_moved"])
+        self.assertEqual(self.rows(*ONE_POINT)[0]["repeats_moved"], 0)
+
+    @unittest.skipIf(len(CPUS) < 2, "needs two CPUs")
+    def test_a_sweep_that_loses_its_cpus_stops_and_keeps_its_rows(self):
+        def take_cpu_after_first_save(pid):
+            if (self.folder / "a.json").exists():
+                os.sched_setaffinity(pid, CPUS[-1:])
+
+        status, notes = self.sweep_while(take_cpu_after_first_save, repeats=1000)
+        self.assertEqual(status, 1)
+        self.assertRegex(notes, f"affinity from .* to {CPUS[-1]}: kept 1 of 1 rows in a.json")
 
     def test_ctrl_c_keeps_the_finished_rows_beside_earlier_results(self):
         earlier = self.write("out.json", "earlier")
