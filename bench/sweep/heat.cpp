@@ -18,7 +18,7 @@ double with_two_digits(double rate) {
 }  // namespace
 
 Heat::Heat(const Method& method, const Pool* real, Loads& loads)
-    : method_(method), real_(real), loads_(loads), random_(method.seed) {}
+    : method_(method), real_(real), loads_(loads) {}
 
 bool Heat::has_room_for(const Point& point) const {
   if (method_.in_one_heat || (series_.size() < most_series && words_ < most_pool_values))
@@ -65,16 +65,9 @@ std::vector<std::size_t> Heat::due() const {
   return due;
 }
 
-bool Heat::run_round(std::size_t round, const std::function<void()>& after_repeat) {
-  std::vector<std::size_t> order = due();
-  // So that nobody always inherits the same caches. The first round keeps rivals together.
-  if (rounds_++ > 0) std::shuffle(order.begin(), order.end(), random_);
-  for (const std::size_t i : order) {
-    if (ceiling_of_[i] != nullptr) ceiling_of_[i]->repeat(round);
-    series_[i].repeat(round, load_of(series_[i].point()));
-    after_repeat();
-  }
-  return !order.empty();
+void Heat::repeat(std::size_t point, std::size_t round) {
+  if (ceiling_of_[point] != nullptr) ceiling_of_[point]->repeat(round);
+  series_[point].repeat(round, load_of(series_[point].point()));
 }
 
 // The distance at which most points have a repeat that counts, and then most repeats count.

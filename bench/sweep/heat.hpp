@@ -3,11 +3,9 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <list>
 #include <map>
 #include <optional>
-#include <random>
 #include <utility>
 #include <vector>
 
@@ -30,15 +28,16 @@ class Heat {
   /// The point must outlive the heat.
   void add(const Point& point, std::vector<Sample> earlier);
 
-  /// Gives a repeat to each point that is due one, and calls `after_repeat` each time. Returns
-  /// false if none was.
-  bool run_round(std::size_t round, const std::function<void()>& after_repeat);
+  /// The points that lack a repeat, by their places in the order of `add`.
+  std::vector<std::size_t> due() const;
+
+  /// Gives one of them a repeat.
+  void repeat(std::size_t point, std::size_t round);
 
   /// In the order of `add`. Empty for a point that has not run.
   std::vector<std::optional<Row>> rows() const;
 
  private:
-  std::vector<std::size_t> due() const;
   double load_of(const Point& point);
   Distance usual_distance() const;
   const Pool& pool_of(const Recipe& recipe);
@@ -51,8 +50,6 @@ class Heat {
   std::map<std::pair<const Pool*, unsigned>, Ceiling> ceilings_;
   std::vector<Series> series_;
   std::vector<Ceiling*> ceiling_of_;  // each series, or null
-  std::size_t rounds_ = 0;
-  std::mt19937_64 random_;
 };
 
 }  // namespace weir::bench

@@ -14,6 +14,7 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "bench/harness/rounds.hpp"
 #include "bench/sweep/csv.hpp"
 #include "bench/sweep/heat.hpp"
 #include "bench/sweep/placement.hpp"
@@ -152,18 +153,18 @@ class Sweep {
   }
 
   void run_heat(Heat& heat, Progress& progress) {
-    const auto after_repeat = [&] {
+    const auto due = [&](std::size_t round) {
+      const bool is_late =
+          round > 0 && method_.time_limit && progress.seconds() >= *method_.time_limit;
+      return is_late ? std::vector<std::size_t>() : heat.due();
+    };
+    const auto turn = [&](std::size_t point, std::size_t round) {
+      heat.repeat(point, round_ + round + 1);
       progress.count_repeat();
       if (file_.can_checkpoint() && Clock::now() >= next_checkpoint_) checkpoint(heat);
     };
-    const auto in_time = [&] {
-      return !method_.time_limit || progress.seconds() < *method_.time_limit;
-    };
     try {
-      while (heat.run_round(round_ + 1, after_repeat)) {
-        ++round_;
-        if (!in_time()) break;
-      }
+      round_ += run_rounds(method_.seed, due, turn);
     } catch (const Interrupted&) {
       collect(heat);
       give_up("interrupted");

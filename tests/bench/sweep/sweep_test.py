@@ -288,7 +288,9 @@ class SweepTest(ProgramTest):
     def test_repeats_in_which_a_worker_was_moved_are_set_aside(self):
         def move_workers(pid):
             for thread in map(int, os.listdir(f"/proc/{pid}/task")):
-                if thread != pid and os.sched_getaffinity(thread) == {CPUS[0]}:
+                with open(f"/proc/{pid}/task/{thread}/stat") as stat:
+                    name, fields = stat.read().split(")")
+                if "weir/" in name and int(fields.split()[11]) > 0:  # it has begun to work
                     os.sched_setaffinity(thread, CPUS[-1:])
 
         status, notes = self.sweep_while(move_workers)
