@@ -9,6 +9,9 @@ if(WEIR_HAS_RUNTIME)
 endif()
 list(TRANSFORM libraries PREPEND weir_ OUTPUT_VARIABLE targets)
 install(TARGETS ${targets} EXPORT weir)
+# Builds all that is installed, and no test or benchmark.
+add_custom_target(weir_installed)
+add_dependencies(weir_installed ${targets})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 install(FILES README.md DEVELOPERS.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC PATTERN CMakeLists.txt EXCLUDE)
@@ -40,6 +43,7 @@ endif()
 
 if(TARGET weir)
   install(TARGETS weir)
+  add_dependencies(weir_installed weir)
   install(DIRECTORY scripts/plot DESTINATION ${CMAKE_INSTALL_DATADIR}/weir
           FILES_MATCHING PATTERN "*.py" PATTERN "__pycache__" EXCLUDE PATTERN ".*" EXCLUDE)
   install(FILES ${PROJECT_BINARY_DIR}/cli/weir.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
