@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,8 @@ struct OpenFile {
   std::string path;
   Descriptor descriptor{};  ///< empty unless it is a regular file that is large enough to split
   std::uint64_t size = 0;
+  std::uint64_t inode = 0;
+  std::int64_t changed_at = 0;  ///< its ctime, in nanoseconds
 
   // Set before a run's workers start.
   std::atomic<bool> is_inherited = false;  ///< by the processes that the run forks
@@ -26,8 +29,11 @@ struct OpenFile {
 
   bool is_on_another_rank() const { return std::ranges::count(is_on_rank, true) > 0; }
 
-  /// A hash of some samples, to tell a copy from another file of the same name.
-  std::uint64_t fingerprint() const;
+  /// As SharedFile::read.
+  void read(std::uint64_t offset, std::span<char> into) const;
+
+  /// Of every byte.
+  std::uint64_t checksum() const;
 };
 
 /// Every file of this process that has a descriptor, in the order of their numbers.

@@ -8,7 +8,6 @@
 #include <zlib.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <mutex>
 #include <stdexcept>
@@ -21,7 +20,6 @@ namespace {
 
 // Under this size, sharing the work saves less than it costs.
 constexpr off_t least_split_bytes = 1 << 20;
-constexpr std::uint64_t samples_of_a_file = 32;
 
 struct FileRegistry {
   static FileRegistry& instance() {
@@ -43,6 +41,8 @@ std::shared_ptr<OpenFile> open_and_register(const std::string& path) {
       status.st_size >= least_split_bytes) {
     file->descriptor = Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
     if (::fstat(file->descriptor.get(), &status) == 0) file->size = status.st_size;
+    file->inode = status.st_ino;
+    file->changed_at = status.st_ctim.tv_sec * std::int64_t{1'000'000'000} + status.st_ctim.tv_nsec;
   }
   FileRegistry& registry = FileRegistry::instance();
   const std::scoped_lock lock(registry.mutex);
@@ -52,18 +52,14 @@ std::shared_ptr<OpenFile> open_and_register(const std::string& path) {
   return file;
 }
 
-// Evenly spaced, with the first at the start and the last at the end.
-off_t place_of_sample(const OpenFile& file, std::uint64_t sample, std::size_t bytes) {
-  return static_cast<off_t>((file.size - bytes) * sample / (samples_of_a_file - 1));
-}
-
 bool seems_cached(const OpenFile& file) {
+  constexpr std::uint64_t samples = 32;
   constexpr int most_misses = 3;  // the kernel drops a few pages even of a file in use
   char byte = 0;
   const iovec into{&byte, 1};
   int misses = 0;
-  for (std::uint64_t i = 0; i < samples_of_a_file && misses <= most_misses; ++i) {
-    const off_t offset = place_of_sample(file, i, 1);
+  for (std::uint64_t i = 0; i < samples && misses <= most_misses; ++i) {
+    const auto offset = static_cast<off_t>((file.size - 1) * i / (samples - 1));
     if (count_or_error(::preadv2(file.descriptor.get(), &into, 1, offset, RWF_NOWAIT)) == -EAGAIN)
       ++misses;
   }
@@ -72,15 +68,33 @@ bool seems_cached(const OpenFile& file) {
 
 }  // namespace
 
-std::uint64_t OpenFile::fingerprint() const {
-  uLong hash = 0;
-  std::array<Bytef, 4096> bytes{};
-  for (std::uint64_t i = 0; i < samples_of_a_file; ++i) {
-    const long count = ::pread(descriptor.get(), bytes.data(), bytes.size(),
-                               place_of_sample(*this, i, bytes.size()));
-    hash = ::crc32(hash, bytes.data(), static_cast<uInt>(std::max(count, 0L)));
+void OpenFile::read(std::uint64_t offset, std::span<char> into) const {
+  while (!into.empty()) {
+    const long count = count_or_error(
+        ::pread(descriptor.get(), into.data(), into.size(), static_cast<off_t>(offset)));
+    if (count == -EINTR) continue;
+    if (count < 0) {
+      throw_system_error(static_cast<int>(-count),
+                         fmt::format("cannot read {} at offset {}", path, offset));
+    }
+    if (count == 0) {
+      throw std::runtime_error(fmt::format(
+          "{}: offset {}: the file was truncated while it was being read", path, offset));
+    }
+    into = into.subspan(static_cast<std::size_t>(count));
+    offset += static_cast<std::uint64_t>(count);
   }
-  return hash;
+}
+
+std::uint64_t OpenFile::checksum() const {
+  uLong sum = 0;
+  std::vector<char> bytes(std::size_t{256} << 10);
+  for (std::uint64_t offset = 0; offset < size; offset += bytes.size()) {
+    bytes.resize(std::min<std::uint64_t>(bytes.size(), size - offset));
+    read(offset, bytes);
+    sum = ::crc32_z(sum, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+  }
+  return sum;
 }
 
 std::vector<std::shared_ptr<OpenFile>> open_shared_files() {
@@ -106,21 +120,7 @@ const std::string& SharedFile::path() const { return file_->path; }
 std::uint64_t SharedFile::size() const { return file_->size; }
 
 void SharedFile::read(std::uint64_t offset, std::span<char> into) const {
-  while (!into.empty()) {
-    const long count = detail::count_or_error(
-        ::pread(file_->descriptor.get(), into.data(), into.size(), static_cast<off_t>(offset)));
-    if (count == -EINTR) continue;
-    if (count < 0) {
-      detail::throw_system_error(static_cast<int>(-count),
-                                 fmt::format("cannot read {} at offset {}", path(), offset));
-    }
-    if (count == 0) {
-      throw std::runtime_error(fmt::format(
-          "{}: offset {}: the file was truncated while it was being read", path(), offset));
-    }
-    into = into.subspan(static_cast<std::size_t>(count));
-    offset += static_cast<std::uint64_t>(count);
-  }
+  file_->read(offset, into);
 }
 
 bool SharedFile::reaches(const Encoder& out) const {

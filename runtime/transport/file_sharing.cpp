@@ -3,20 +3,64 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <stdexcept>
+#include <string>
 
-#include "support/text.hpp"
+#include "runtime/transport/agreement.hpp"
 #include "weir/codec.hpp"
 
 namespace weir::detail {
 namespace {
 
-struct FileIdentity {
+struct FileCopy {
   std::uint64_t number;
+  std::uint64_t rank;
   std::uint64_t size;
-  std::uint64_t fingerprint;
-
-  bool operator==(const FileIdentity&) const = default;
+  std::uint64_t inode;
+  std::int64_t changed_at;
+  std::uint64_t checksum;
 };
+
+// By the number of the file, and then by rank.
+using FileCopies = std::map<std::uint64_t, std::vector<FileCopy>>;
+
+FileCopies exchange_copies(World& world, const std::vector<FileCopy>& ours) {
+  std::vector<std::byte> bytes;
+  Encoder(bytes).write(ours);
+  FileCopies copies;
+  for (const std::vector<std::byte>& theirs : world.exchange(bytes)) {
+    for (const FileCopy& copy : Decoder(theirs).read<std::vector<FileCopy>>()) {
+      copies[copy.number].push_back(copy);
+    }
+  }
+  return copies;
+}
+
+// No tool can give a copy its original's time of change, so ranks that agree on that and on the
+// inode see one file, on one host or a shared file system. Different sizes need no reading either.
+bool needs_checksum(const std::vector<FileCopy>& copies) {
+  return std::ranges::any_of(copies, [&](const FileCopy& one) {
+    return std::ranges::any_of(copies, [&](const FileCopy& other) {
+      return one.size == other.size &&
+             (one.inode != other.inode || one.changed_at != other.changed_at);
+    });
+  });
+}
+
+void compare_copies(OpenFile& file, const FileCopy& ours, const std::vector<FileCopy>& copies) {
+  for (const FileCopy& theirs : copies) {
+    // A log that grew between the openings is one file, which the rank of its source reads alone.
+    if (theirs.rank == ours.rank || (theirs.inode == ours.inode && theirs.size != ours.size))
+      continue;
+    if (theirs.size != ours.size || theirs.checksum != ours.checksum) {
+      throw std::runtime_error(fmt::format(
+          "rank {}'s copy of {} differs in {} from rank {}'s: make them equal, or remove one",
+          theirs.rank, file.path, theirs.size != ours.size ? "size" : "content", ours.rank));
+    }
+    file.is_on_rank[theirs.rank] = true;
+  }
+}
 
 }  // namespace
 
@@ -25,28 +69,23 @@ std::vector<std::shared_ptr<OpenFile>> share_files(World* world) {
   for (const auto& file : files) file->is_inherited = true;
   if (world == nullptr) return files;
 
-  std::vector<FileIdentity> ours;
+  std::vector<FileCopy> ours;
   for (const auto& file : files) {
-    ours.push_back({file->number, file->size, file->fingerprint()});
+    ours.push_back({file->number, world->rank(), file->size, file->inode, file->changed_at, 0});
     file->is_on_rank.assign(world->size(), false);
   }
-  std::vector<std::byte> bytes;
-  Encoder(bytes).write(ours);
-  const std::vector<std::vector<std::byte>> answers = world->exchange(bytes);
-
-  for (std::size_t rank = 0; rank < answers.size(); ++rank) {
-    if (rank == world->rank()) continue;
-    for (const FileIdentity& theirs : Decoder(answers[rank]).read<std::vector<FileIdentity>>()) {
-      const auto own = std::ranges::find(ours, theirs.number, &FileIdentity::number);
-      if (own == ours.end()) continue;
-      OpenFile& file = *files[own - ours.begin()];
-      file.is_on_rank[rank] = *own == theirs;
-      if (*own == theirs || world->rank() != 0) continue;
-      note(fmt::format(
-          "warning: rank {}'s copy of {} differs in {} from rank 0's, so they do not split it",
-          rank, file.path, own->size != theirs.size ? "size" : "content"));
+  FileCopies copies = exchange_copies(*world, ours);
+  all_or_none(world, [&] {
+    for (std::size_t i = 0; i < files.size(); ++i) {
+      if (needs_checksum(copies[ours[i].number])) ours[i].checksum = files[i]->checksum();
     }
-  }
+  });
+  copies = exchange_copies(*world, ours);
+  all_or_none(world, [&] {
+    for (std::size_t i = 0; i < files.size(); ++i) {
+      compare_copies(*files[i], ours[i], copies[ours[i].number]);
+    }
+  });
   return files;
 }
 

@@ -18,11 +18,12 @@ INPUTS = {
 
 
 class Split(harness.ProgramTest):
-    def on_two_ranks(self, command, flags, other):
+    def on_two_ranks(self, command, flags, other, **options):
         """The finished job, and how many bytes rank 0 has read."""
         counted = ["sh", "-c", '"$@" && grep rchar /proc/$$/io > count', "sh"]
         first, second = ([WEIR, command, path, *flags, "--mpi"] for path in ("input", other))
-        done = self.run_program(*jobs.MPIRUN, "-np", 1, *counted, *first, ":", "-np", 1, *second)
+        done = self.run_program(*jobs.MPIRUN, "-np", 1, *counted, *first, ":", "-np", 1, *second,
+                                **options)
         return done, int((self.folder / "count").read_text().split()[1])
 
     def test_processes_print_what_a_stream_gives(self):
@@ -33,19 +34,26 @@ class Split(harness.ProgramTest):
                 self.assertTrue(self.weir(command, "input", *flags, *more).stdout == expected)
 
     @unittest.skipUnless(jobs.HAS_MPI, "needs Open MPI")
-    def test_ranks_split_only_copies_that_agree(self):
+    def test_ranks_split_a_file_that_both_have(self):
         for command, (content, flags) in INPUTS.items():
             flags = [*flags, "--width", 2]
             expected = self.weir(command, self.write("input", content), *flags).stdout
-            split, read = self.on_two_ranks(command, flags, self.write("copy", content))
-            self.assertTrue(split.stdout == expected)
-            self.assertNotIn("differs", split.stderr)
-            for other, cause in ((content + content[:4096], "size"), (content[::-1], "content")):
-                served, more = self.on_two_ranks(command, flags, self.write("copy", other))
-                self.assertTrue(served.stdout == expected)
-                self.assertIn(f"rank 1's copy of input differs in {cause}", served.stderr)
-                self.assertLess(read, more - 200_000)
-            self.assertTrue(self.on_two_ranks(command, flags, "absent")[0].stdout == expected)
+            read = {}
+            for other in ("input", self.write("copy", content), "absent"):
+                done, read[other] = self.on_two_ranks(command, flags, other)
+                self.assertTrue(done.stdout == expected)
+            self.assertLess(read["input"], read["absent"] - 200_000)
+
+    @unittest.skipUnless(jobs.HAS_MPI, "needs Open MPI")
+    def test_copies_that_differ_in_one_byte_are_refused(self):
+        for command, (content, flags) in INPUTS.items():
+            self.write("input", content)
+            self.write("count", "rchar: 0")
+            changed = content[:5000] + bytes([content[5000] ^ 1]) + content[5001:]
+            for other, cause in ((content + b"\n", "size"), (changed, "content")):
+                done, _ = self.on_two_ranks(command, flags, self.write("copy", other), status=1)
+                self.assertEqual(done.stdout, "")
+                self.assertEqual(done.stderr.count(f"rank 1's copy of input differs in {cause}"), 1)
 
 
 if __name__ == "__main__":
