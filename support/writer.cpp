@@ -89,6 +89,7 @@ bool Writer::flush() {
     if (error != 0 && !closed_)
       throw_system_error(static_cast<int>(-error), "cannot write to " + name_);
   }
+  dropped_ += buffer_.size() - written_;
   buffer_.clear();
   written_ = 0;
   return true;
@@ -99,6 +100,7 @@ long Writer::write_until_refused() {
     const long count = write_some(std::string_view(buffer_).substr(written_));
     if (count <= 0) return count == 0 ? -ENOSPC : count;
     written_ += static_cast<std::size_t>(count);
+    sent_ += static_cast<std::uint64_t>(count);
   }
   return 0;
 }

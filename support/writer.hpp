@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -41,16 +42,20 @@ class Writer {
   /// What to wait for after `flush` gave false.
   Readiness readiness() const { return {output_.get(), true}; }
 
-  /// Lets a node with nothing to write notice that the reader of its pipe has gone.
+  /// Lets a node with nothing to write notice that the reader of its pipe or socket has gone.
   template <class Context>
   void watch_reader(Context& context) {
-    if (!is_pipe_ || closed_) return;
+    if ((!is_pipe_ && kind_ != Kind::socket) || closed_) return;
     look_for_reader();
     context.wake_when_closed(output_.get());
   }
 
   /// Whether the reader was found gone. From then on all output is dropped.
   bool closed() const { return closed_; }
+
+  /// How many bytes the kernel has taken, and how many are buffered or were dropped.
+  std::uint64_t sent() const { return sent_; }
+  std::uint64_t unsent() const { return dropped_ + buffer_.size() - written_; }
 
   int descriptor() const { return output_.get(); }
 
@@ -72,6 +77,8 @@ class Writer {
   std::chrono::steady_clock::time_point next_look_;
   std::string buffer_;
   std::size_t written_ = 0;  // of `buffer_`
+  std::uint64_t sent_ = 0;
+  std::uint64_t dropped_ = 0;
 };
 
 }  // namespace weir::detail

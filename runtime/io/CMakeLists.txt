@@ -7,10 +7,12 @@ target_sources(weir_runtime PRIVATE
   line_cutter.cpp
   line_operators.cpp
   lines.cpp
+  log_copies.cpp
   log_watcher.cpp
   lookahead.cpp
   octet_counting.cpp
   reader.cpp
+  server_connection.cpp
   shared_file.cpp
   socket.cpp
   tcp_lines.cpp
@@ -22,4 +24,5 @@ set_source_files_properties(uring.cpp TARGET_DIRECTORY weir_runtime
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 weir_link_package(weir_runtime PkgConfig::weir_uring Iconv::Iconv ZLIB::ZLIB)
 weir_compile_as_cold(weir_runtime
-  file_lines.cpp follow.cpp line_operators.cpp log_watcher.cpp shared_file.cpp socket.cpp tcp_lines.cpp)
+  file_lines.cpp follow.cpp line_operators.cpp log_copies.cpp log_watcher.cpp
+  server_connection.cpp shared_file.cpp socket.cpp tcp_lines.cpp)

@@ -60,6 +60,7 @@ class FileLines final : public LineInput {
   ReadStatus deal_part(std::optional<Lines>& lines) {
     splitting_ = part_.has_value();
     if (part_) {
+      part_->stop_at_long_line();
       lines = part_->unread(index_);
       part_ = part_->next();
     } else {

@@ -26,6 +26,28 @@ bool has_longer_line(std::string_view text, std::size_t limit) {
   return false;
 }
 
+// The last newline from `begin` up to `end`.
+std::optional<std::uint64_t> last_newline(const SharedFile& file, std::uint64_t begin,
+                                          std::uint64_t end) {
+  for (std::string bytes(overlap, '\0'); end > begin; bytes.resize(2 * bytes.size())) {
+    bytes.resize(std::min<std::uint64_t>({bytes.size(), block_bytes, end - begin}));
+    end -= bytes.size();
+    file.read(end, bytes);
+    if (const std::size_t at = bytes.rfind('\n'); at != std::string::npos) return end + at;
+  }
+  return std::nullopt;
+}
+
+std::uint64_t end_of_hole(const SharedFile& file, std::uint64_t offset) {
+  for (std::string bytes; offset < file.size(); offset += bytes.size()) {
+    bytes.resize(std::min<std::uint64_t>(block_bytes, file.size() - offset));
+    file.read(offset, bytes);
+    if (const std::size_t at = bytes.find_first_not_of('\0'); at != std::string::npos)
+      return offset + at;
+  }
+  return offset;
+}
+
 // The line at `offset`, cut or refused if it is too long.
 std::string read_line(const SharedFile& file, std::uint64_t offset, const FilePart::Place& place) {
   std::string line;
@@ -40,6 +62,9 @@ std::string read_line(const SharedFile& file, std::uint64_t offset, const FilePa
   end = std::min(end, line.size());
   if (end > place.longest_line && !place.cut_long_lines)
     refuse_line(file.path(), offset - place.text_start, place.longest_line);
+  if (end > place.longest_line && line.starts_with('\0')) {
+    return read_line(file, end_of_hole(file, offset), place);
+  }
   line.resize(std::min<std::uint64_t>(end, place.longest_line));
   return line;
 }
@@ -55,13 +80,28 @@ std::optional<FilePart> FilePart::first(const SharedFile& file, const ReadOption
   if (!begin || start.find('\n') == std::string::npos) return std::nullopt;
   const std::size_t bytes = file.file_->is_on_another_rank() ? bytes_between_ranks : block_bytes;
   return FilePart{file,
-                  {*begin, bytes - overlap, options.longest_line, options.cut_long_lines, *begin}};
+                  {*begin, bytes - overlap, options.longest_line, options.cut_long_lines, *begin},
+                  *begin};
 }
 
 std::optional<FilePart> FilePart::next() const {
   FilePart next = *this;
   next.place.begin += place.size;
   return next.place.begin < file.size() ? std::optional(next) : std::nullopt;
+}
+
+// Reads only a little in every `longest_line` bytes.
+void FilePart::stop_at_long_line() {
+  if (place.cut_long_lines) return;
+  while (checked < place.begin + place.size && file.size() - checked > place.longest_line) {
+    if (const auto newline = last_newline(file, checked, checked + place.longest_line + 1)) {
+      checked = *newline + 1;
+    } else if (checked > place.begin) {
+      place.size = checked - place.begin;
+    } else {
+      refuse_line(file.path(), checked - place.text_start, place.longest_line);
+    }
+  }
 }
 
 Lines FilePart::unread(std::uint64_t input) const {

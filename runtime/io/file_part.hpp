@@ -25,12 +25,17 @@ struct FilePart {
   /// None at the end of the file.
   std::optional<FilePart> next() const;
 
+  /// For the source, so that every line before one that is too long is delivered: ends this part
+  /// before such a line, and throws if the part starts with it.
+  void stop_at_long_line();
+
   /// A block that reads this part when its text is first asked for.
   Lines unread(std::uint64_t input) const;
   Lines read() const;
 
   SharedFile file;
   Place place;
+  std::uint64_t checked = 0;  ///< the start of a line, before which none is too long
 };
 
 }  // namespace weir::detail

@@ -49,12 +49,14 @@ ReadStatus LineCutter::read_block(ByteSource& source, std::optional<Lines>& line
     std::string().swap(carried_);
   }
   carried_ = fresh.substr(last_end);
+  in_hole_ = false;
   line_offset_ = offset_ - carried_.size();
   return result.status;
 }
 
 std::optional<Lines> LineCutter::finish(bool cut_short) {
   if (line_end_ == LineEnd::unknown) std::replace(carried_.begin(), carried_.end(), '\r', '\n');
+  if (std::exchange(in_hole_, false)) carried_ = "\n";
   if (carried_.empty()) return std::nullopt;
   const std::size_t whole = carried_.rfind('\n') + 1;
   const std::size_t size = whole != 0 ? whole : carried_.size();
@@ -101,9 +103,15 @@ void LineCutter::refuse_overlong(const std::string& name) const {
 }
 
 void LineCutter::carry(std::string_view bytes) {
-  const std::size_t room = longest_line_ - carried_.size();
-  if (bytes.size() > room && !overlong_offset_) overlong_offset_ = line_offset_;
-  carried_ += bytes.substr(0, room);
+  const bool overflows = bytes.size() > longest_line_ - carried_.size();
+  if (overflows && !overlong_offset_) overlong_offset_ = line_offset_;
+  if (overflows || in_hole_) {
+    carried_.erase(0, carried_.find_first_not_of('\0'));
+    if (carried_.empty())
+      bytes.remove_prefix(std::min(bytes.find_first_not_of('\0'), bytes.size()));
+    in_hole_ = carried_.empty() && bytes.empty();
+  }
+  carried_ += bytes.substr(0, longest_line_ - carried_.size());
 }
 
 }  // namespace weir::detail

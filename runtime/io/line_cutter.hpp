@@ -17,7 +17,8 @@ namespace weir::detail {
 /// Between reads it holds only the start of a line, so an idle connection costs little.
 class LineCutter {
  public:
-  /// Of a line longer than `longest_line` bytes it keeps only that many.
+  /// Of a line longer than `longest_line` bytes it keeps only that many, from behind any NULs at
+  /// its start: a crash, or truncation under a writer that does not append, leaves such a hole.
   LineCutter(std::uint64_t input, std::size_t longest_line)
       : input_(input), longest_line_(longest_line) {}
 
@@ -46,6 +47,7 @@ class LineCutter {
   LineEnd line_end_ = LineEnd::unknown;
   std::string whole_lines_;  // that were carried before returns turned out to end lines
   std::string carried_;
+  bool in_hole_ = false;
   std::uint64_t offset_ = 0;
   std::uint64_t line_offset_ = 0;
   std::optional<std::uint64_t> overlong_offset_;

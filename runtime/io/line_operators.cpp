@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "runtime/io/line_input.hpp"
+#include "runtime/io/server_connection.hpp"
 #include "runtime/io/socket.hpp"
 #include "support/output_file.hpp"
 #include "weir/io.hpp"
@@ -50,20 +51,21 @@ struct LineSink::Connection {
   }
 
   bool connect(const std::string& address, Context& context) {
-    if (stream) return true;
+    if (server) return true;
     if (!connector) connector.emplace(address);
     if (std::optional<Descriptor> socket = connector->connect()) {
-      stream.emplace(std::move(*socket), address);
+      server.emplace(std::move(*socket), address);
     } else {
       connector->readiness().wake(context);
     }
-    return stream.has_value();
+    return server.has_value();
   }
 
-  Writer& writer() { return file ? file->writer() : *stream; }
+  Writer& writer() { return file ? file->writer() : server ? server->writer() : *stream; }
 
   std::optional<OutputFile> file;
   std::optional<Connector> connector;
+  std::optional<ServerConnection> server;
   std::optional<Writer> stream;
 };
 
@@ -83,6 +85,9 @@ Step LineSink::settle(Context& context) {
   const bool open = kind_ == Kind::file ? connection_->open_file(destination_, context)
                                         : connection_->connect(destination_, context);
   if (!open) return Step::blocked;
+  if (std::optional<ServerConnection>& server = connection_->server) {
+    return server->settle(context, ended_) ? Step::starved : Step::blocked;
+  }
 
   std::optional<OutputFile>& file = connection_->file;
   Writer& writer = connection_->writer();
@@ -93,7 +98,6 @@ Step LineSink::settle(Context& context) {
     return Step::blocked;
   }
   if (!ended_) writer.watch_reader(context);
-  if (kind_ == Kind::server) context.wake_when_closed(Context::no_descriptor);  // it has a reader
   if (writer.closed()) context.stop();
   if (ended_ && file && !context.failed()) {
     context.interrupted() ? file->commit_partial() : file->commit();

@@ -1,14 +1,17 @@
 #include "runtime/io/log_watcher.hpp"
 
+#include <fmt/format.h>
 #include <sys/epoll.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <system_error>
+#include <utility>
 
 #include "support/text.hpp"
 
@@ -21,10 +24,19 @@ bool is_same_file(const struct stat& named, const FileSource& file) {
          named.st_dev == opened.st_dev;
 }
 
+bool is_arrival(std::uint32_t mask) { return (mask & (IN_CREATE | IN_MOVED_TO)) != 0; }
+
+std::string without_digits(std::string text) {
+  std::erase_if(text, [](char byte) { return byte >= '0' && byte <= '9'; });
+  return text;
+}
+
 }  // namespace
 
 LogWatcher::LogWatcher(std::string path)
     : path_(std::move(path)),
+      link_(std::filesystem::weakly_canonical(std::filesystem::absolute(path_).parent_path()) /
+            std::filesystem::path(path_).filename()),
       target_(std::filesystem::weakly_canonical(path_)),
       inotify_(::inotify_init1(IN_NONBLOCK | IN_CLOEXEC)),
       timer_(::timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC)),
@@ -37,11 +49,9 @@ LogWatcher::LogWatcher(std::string path)
     throw_system_error(errno, "cannot make a timer to follow " + path_);
   }
   if (::epoll_ctl(epoll_.get(), EPOLL_CTL_ADD, inotify_.get(), &readable) != 0 ||
-      ::inotify_add_watch(inotify_.get(), target_.parent_path().c_str(),
-                          IN_CREATE | IN_MOVE | IN_DELETE) < 0) {
+      !watch_folder_of(link_) || !watch_folder_of(target_)) {
     note("inotify is refused, so " + path_ +
-         " is polled, and lines may be missed if it is "
-         "truncated, or rotated twice in a row");
+         " is polled: a file may be missed if it is renamed twice in a row");
   }
 }
 
@@ -51,7 +61,20 @@ void LogWatcher::watch(const FileSource& file) {
   file_watch_ = ::inotify_add_watch(inotify_.get(), path.c_str(), IN_MODIFY);
 }
 
-void LogWatcher::take_events() {
+bool LogWatcher::watch_folder_of(const std::filesystem::path& file) {
+  const int watch = ::inotify_add_watch(inotify_.get(), file.parent_path().c_str(),
+                                        IN_CREATE | IN_MOVE | IN_DELETE);
+  if (watch >= 0) folders_[watch] = file.parent_path();
+  return watch >= 0;
+}
+
+bool LogWatcher::is_current(const FileSource& file) const {
+  struct stat named {};
+  return ::stat(target_.c_str(), &named) == 0 && is_same_file(named, file);
+}
+
+std::vector<LogWatcher::Event> LogWatcher::read_events() {
+  std::vector<Event> events;
   alignas(inotify_event) std::array<char, 4096> bytes;
   [[maybe_unused]] const long ticks = ::read(timer_.get(), bytes.data(), sizeof(std::uint64_t));
   for (long size = 0; (size = ::read(inotify_.get(), bytes.data(), bytes.size())) > 0;) {
@@ -61,34 +84,78 @@ void LogWatcher::take_events() {
       if ((event.mask & IN_Q_OVERFLOW) != 0) {
         note("too much changed in the folder of " + path_ + ": a rotated file may be missed");
         successors_.clear();
+        events.clear();
       } else if (event.len != 0) {
-        replay(event);
+        events.push_back({folders_[event.wd] / event.name, event.mask, event.cookie});
       }
     }
   }
+  return events;
 }
 
-void LogWatcher::replay(const inotify_event& event) {
-  const std::string name = event.name;
-  const bool arrived = (event.mask & (IN_CREATE | IN_MOVED_TO)) != 0;
+void LogWatcher::take_events() {
+  const std::vector<Event> events = read_events();
+  std::error_code is_missing;
+  const std::filesystem::path target = std::filesystem::canonical(path_, is_missing);
+  const auto is_new_link = [&](const Event& event) {
+    return link_ != target_ && event.path == link_ && is_arrival(event.mask);
+  };
+  // Only the last link can still be read, and the events after it are of its target.
+  auto links_to_come = std::ranges::count_if(events, is_new_link);
+  for (const Event& event : events) {
+    if (links_to_come > 0 && is_new_link(event)) {
+      ++new_links_;
+      if (--links_to_come == 0 && !is_missing) retarget(target);
+    } else {
+      replay(event);
+    }
+  }
+  if (!is_missing) retarget(target);
+}
+
+void LogWatcher::replay(const Event& event) {
+  const bool arrived = is_arrival(event.mask);
   bool is_known = false;
   for (Successor& file : successors_) {
-    if (arrived && event.cookie != 0 && event.cookie == file.cookie) {
-      file = {name};
+    const bool was_awaited = event.mask == IN_CREATE && file.path == event.path;
+    if (was_awaited || (arrived && event.cookie != 0 && event.cookie == file.cookie)) {
+      file = {event.path};
       is_known = true;
-    } else if (file.name == name && event.mask == IN_DELETE && name != target_.filename()) {
-      file = {name + ".gz"};  // where logrotate puts what it compresses
-    } else if (file.name == name) {
+    } else if (file.path == event.path && event.mask == IN_DELETE && event.path != target_) {
+      file.path += ".gz";  // where logrotate puts what it compresses
+    } else if (file.path == event.path) {
       file = {"", arrived ? 0 : event.cookie};
     }
   }
-  if (arrived && !is_known && name == target_.filename()) successors_.push_back({name});
+  if (arrived && !is_known && event.path == target_) successors_.push_back({event.path});
+
+  std::erase(namesakes_, event.path);
+  if (arrived && link_ != target_ && event.path != target_ &&
+      without_digits(event.path) == without_digits(target_)) {
+    namesakes_.push_back(event.path);
+  }
+}
+
+// No event says where a link pointed. But if as many files named like the log have appeared as
+// links were missed, it pointed to those.
+void LogWatcher::retarget(const std::filesystem::path& target) {
+  const std::size_t missed = std::max<std::size_t>(std::exchange(new_links_, 0), 1) - 1;
+  if (target == target_) return;
+  std::erase(namesakes_, target);
+  if (namesakes_.size() == missed) {
+    for (const std::filesystem::path& path : namesakes_) successors_.push_back({path});
+  } else if (missed != 0) {
+    note(fmt::format("{} has pointed to {} more file{} between {} and {}, which could not be found",
+                     path_, missed, missed == 1 ? "" : "s", target_.string(), target.string()));
+  }
+  namesakes_.clear();
+  successors_.push_back({target});
+  target_ = target;
+  watch_folder_of(target_);
 }
 
 std::string LogWatcher::next_path() const {
-  if (successors_.empty()) return path_;
-  const std::string& name = successors_.front().name;
-  return name.empty() ? "" : target_.parent_path() / name;
+  return successors_.empty() ? target_ : successors_.front().path;
 }
 
 std::unique_ptr<FileSource> LogWatcher::open_successor(const FileSource& current) {

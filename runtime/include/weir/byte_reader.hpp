@@ -17,7 +17,7 @@ class Reader;
 enum class Decoding {
   none,
   gzip,
-  text,  ///< gzip, then a byte-order mark is dropped and UTF-16 becomes UTF-8
+  text,  ///< gzip, then text with a byte-order mark becomes UTF-8 without one
 };
 
 /// For one thread at a time. Failures throw std::runtime_error with the input's name.

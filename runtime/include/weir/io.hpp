@@ -22,7 +22,8 @@ namespace weir {
 struct ReadOptions {
   /// Keep reading the last file as it grows, is rotated or is truncated, until the run is stopped.
   bool follow = false;
-  /// In bytes. A longer line is an error, unless `cut_long_lines` keeps its start instead.
+  /// In bytes. A longer line is an error, unless `cut_long_lines` keeps its start instead,
+  /// without any NULs before it.
   std::size_t longest_line = std::size_t{1} << 20;
   bool cut_long_lines = false;
   /// A block of a large, plain file is read by the node that first asks for its text, so the
@@ -31,9 +32,9 @@ struct ReadOptions {
   bool split = false;
 };
 
-/// A source of the `Lines` of these files, in order; "-" is standard input. gzip, a byte-order mark
-/// and UTF-16 are undone. An empty block marks the end of each file. A block holds up to 128 KiB,
-/// so give an edge that carries them a small `Stream::buffer`.
+/// A source of the `Lines` of these files, in order; "-" is standard input. gzip is inflated, and
+/// UTF-16 with a byte-order mark becomes UTF-8. An empty block marks the end of each file. A block
+/// holds up to 128 KiB, so give an edge that carries them a small `Stream::buffer`.
 detail::LineSource read_files(std::vector<std::string> paths, const ReadOptions& options = {});
 
 struct ListenOptions {
@@ -73,8 +74,8 @@ detail::LineSink write_lines(std::string path);
 /// As `write_lines`, but it writes each string as it is, with no newline.
 detail::LineSink write_bytes(std::string path);
 
-/// A sink that connects to a server and sends each string and a newline. If the server closes the
-/// connection, the run stops quietly.
+/// A sink that connects to a server and sends each string and a newline. It ends once all is
+/// acknowledged. If the server goes away before that, the run fails with how much it did not get.
 detail::LineSink send_lines(std::string address);
 
 }  // namespace weir

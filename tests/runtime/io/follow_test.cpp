@@ -16,8 +16,13 @@ std::string numbered(const std::string& word, int count) {
 
 class Follower {
  public:
-  explicit Follower(const std::string& text)
-      : input_(open_files({folder.file("log", text)}, {.follow = true})) {}
+  /// "log" is a link to `target`, if that is another name.
+  explicit Follower(const std::string& text, const std::string& target = "log") {
+    folder.file(target, text);
+    folder.file("log.9", "earlier\n");
+    if (target != "log") point_to(target);
+    input_ = open_files({folder.path("log")}, {.follow = true});
+  }
 
   /// Reads at least `size` bytes of lines. One that is cut short is marked with "!".
   std::string read(std::size_t size) {
@@ -43,6 +48,27 @@ class Follower {
     std::filesystem::rename(folder.path(from), folder.path(to));
   }
 
+  void point_to(const std::string& target) const {
+    std::filesystem::create_symlink(target, folder.path("link"));
+    rename("link", "log");
+  }
+
+  /// As logrotate does it. The log then holds `text`.
+  void copytruncate(const std::string& text) const {
+    for (int age = 3; age > 0; --age) {
+      const std::string from = "log." + std::to_string(age);
+      if (std::filesystem::exists(folder.path(from)))
+        rename(from, "log." + std::to_string(age + 1));
+    }
+    folder.file("log.1", content_of(folder.path("log")));
+    folder.file("log", text);
+  }
+
+  void compress(const std::string& name) const {
+    folder.file(name + ".gz", gzip(content_of(folder.path(name))));
+    std::filesystem::remove(folder.path(name));
+  }
+
   Scratch folder;
 
  private:
@@ -66,10 +92,77 @@ TEST_CASE("under copytruncate the lines that were not read yet come from the cop
   const std::string old = numbered("old", 50'000);
   Follower log(old);
   const std::size_t seen = log.read(1).size();
-  log.folder.file("log.2", numbered("older", 50'000));
-  log.folder.file("log.1", old);
-  log.folder.file("log", "new\n");
-  CHECK(log.goes_on_with(old.substr(seen) + "new\n"));
+  log.copytruncate("second\n");
+  SUBCASE("plain") {}
+  SUBCASE("compressed") { log.compress("log.1"); }
+  CHECK(log.goes_on_with(old.substr(seen) + "second\n"));
+}
+
+TEST_CASE("every generation of several copytruncates behind the reader is read once, in order") {
+  for (const std::string first : {"", "first\n"}) {
+    Follower log(first);
+    CHECK(log.goes_on_with(first));
+    log.folder.file("log", "more\n", O_APPEND);
+    log.copytruncate("second\n");
+    log.copytruncate("third\n");
+    log.compress("log.9");
+    log.folder.file("log-2", "another log\n");
+    CHECK(log.goes_on_with("more\n"));
+    log.copytruncate("");
+    CHECK(log.goes_on_with("second\nthird\n"));
+    log.folder.file("log", "fourth\n");
+    log.copytruncate("fifth\n");
+    CHECK(log.goes_on_with("fourth\nfifth\n"));
+    CHECK(log.notes().find("lost") == std::string::npos);
+  }
+}
+
+TEST_CASE("a copy gives no line twice, though the log is not yet truncated or has grown since") {
+  Follower log("");
+  log.folder.file("log", "first\n");
+  log.folder.file("log.1", "first\n");
+  CHECK(log.goes_on_with("first\n"));
+  log.folder.file("log", "more\n", O_APPEND);
+  CHECK(log.goes_on_with("more\n"));
+  log.folder.file("log", "second\n");
+  CHECK(log.goes_on_with("second\n"));
+}
+
+TEST_CASE("a line behind the hole that a writer leaves after a truncation is read") {
+  Follower log("first\n");
+  CHECK(log.goes_on_with("first\n"));
+  log.copytruncate(std::string(2'000'000, '\0') + "second\n");
+  log.copytruncate("");
+  std::filesystem::resize_file(log.folder.path("log"), 3'000'001);
+  log.folder.file("log", "third\n", O_APPEND);
+  CHECK(log.goes_on_with("second\nthird\n"));
+}
+
+TEST_CASE("a link is followed to another folder, and through the rotations there") {
+  Follower log("first\n", "old");
+  std::filesystem::create_directory(log.folder.path("new"));
+  log.folder.file("new/app", "second\n");
+  log.point_to("new/app");
+  CHECK(log.goes_on_with("first\nsecond\n"));
+  log.rename("new/app", "new/app.2");
+  log.folder.file("new/app", "third\n");
+  log.rename("new/app", "new/app.1");
+  log.folder.file("new/app", "fourth\n");
+  CHECK(log.goes_on_with("third\nfourth\n"));
+}
+
+TEST_CASE("every file that a link pointed to behind the reader is read, or noted as not found") {
+  Follower log("first\n", "day-1");
+  log.folder.file("day-2", "second\n");
+  log.point_to("day-2");
+  log.point_to("day-3");
+  log.folder.file("day-3", "third\n");
+  CHECK(log.goes_on_with("first\nsecond\nthird\n"));
+  CHECK(log.notes() == "");
+  log.point_to(log.folder.file("elsewhere", "unknown\n"));
+  log.point_to(log.folder.file("day-4", "fourth\n"));
+  CHECK(log.goes_on_with("fourth\n"));
+  CHECK(log.notes().find("has pointed to 1 more file between") != std::string::npos);
 }
 
 TEST_CASE("every file of several rotations behind the reader is read, or noted as gone") {

@@ -58,7 +58,7 @@ TEST_CASE("where lines end never depends on where reads end") {
   std::minstd_rand random(1);
   for (int round = 0; round < 2000; ++round) {
     std::string text(random() % 30, 'x');
-    for (char& byte : text) byte = "xxxxxxxx\r\r\n"[random() % 11];
+    for (char& byte : text) byte = "xxxxxx\0\0\0\0\r\r\n"[random() % 13];
     const std::size_t limit = 1 + random() % 12;
     REQUIRE(cut_in_pieces(text, 1 + random() % 5, limit) == cut_in_pieces(text, 100, limit));
   }
@@ -149,6 +149,37 @@ TEST_CASE("a file that is split gives the lines of one that is not, wherever its
     CHECK(failure_of([&] { read_all(*open_files({path}, options, {SharedFile(path)})); }) ==
           failure_of([&] { read_all(*open_files({path}, options)); }));
   }
+}
+
+TEST_CASE("a file that is split gives every line before one that is too long, then the error") {
+  constexpr std::size_t limit = 200'000;
+  constexpr std::size_t part = 127 << 10;
+  const Scratch scratch;
+  for (const std::size_t start : {std::size_t{5}, part - 1, part, part + 1, 3 * part + 999}) {
+    const std::string good = std::string(start, '\n') + std::string(limit, 'a') + '\n';
+    for (const std::string& before : {std::string(start, '\n'), good + "b\n"}) {
+      const std::string path =
+          scratch.file("text", before + std::string(limit + 1, 'x') + std::string(1'000'000, '\n'));
+      const auto input = open_files({path}, {.longest_line = limit}, {SharedFile(path)});
+      std::string all;
+      CHECK(failure_of([&] {
+              for (std::optional<Lines> lines; input->read(lines) != ReadStatus::end;
+                   lines.reset()) {
+                if (lines) all += lines->text();
+              }
+            }).ends_with(std::to_string(before.size()) + " is longer than 200000 bytes"));
+      CHECK((all == before));
+    }
+  }
+}
+
+TEST_CASE("a hole of NULs does not cost the line behind it, split or not") {
+  const Scratch scratch;
+  const std::string hole(1'500'000, '\0');
+  const std::string path = scratch.file("text", "a\n" + hole + "b\n" + hole + "\nc\n" + hole);
+  const ReadOptions options{.cut_long_lines = true};
+  CHECK((read_all(*open_files({path}, options)) == "a\nb\n\nc\n\n"));
+  CHECK((read_all(*open_files({path}, options, {SharedFile(path)})) == "a\nb\n\nc\n\n"));
 }
 
 TEST_CASE("a file that needs decoding is not split") {

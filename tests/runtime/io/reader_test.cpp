@@ -1,7 +1,6 @@
 #include "runtime/io/reader.hpp"
 
 #include <sys/stat.h>
-#include <zlib.h>
 
 #include "runtime/io/file_source.hpp"
 #include "tests/runtime/io/scratch.hpp"
@@ -37,14 +36,6 @@ std::string trickle(std::string_view bytes) {
   }
   pipe.in = {};
   return all + read_all(reader);
-}
-
-std::string gzip(std::string_view text) {
-  const Scratch scratch;
-  gzFile file = gzopen(scratch.path("z").c_str(), "wb");
-  gzwrite(file, text.data(), static_cast<unsigned>(text.size()));
-  gzclose(file);
-  return content_of(scratch.path("z"));
 }
 
 class StandardInput {

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <array>
 #include <cerrno>
@@ -78,6 +79,14 @@ class Scratch {
  private:
   std::string folder_;
 };
+
+inline std::string gzip(std::string_view text) {
+  const Scratch scratch;
+  gzFile file = gzopen(scratch.path("z").c_str(), "wb");
+  gzwrite(file, text.data(), static_cast<unsigned>(text.size()));
+  gzclose(file);
+  return content_of(scratch.path("z"));
+}
 
 struct Pipe {
   Pipe() {
