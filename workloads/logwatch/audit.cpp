@@ -3,10 +3,20 @@
 #include <fmt/format.h>
 
 #include <stdexcept>
+#include <utility>
 
 #include "support/text.hpp"
 
 namespace weir::logwatch {
+namespace {
+
+std::string past_the_limit(const Summary& summary) {
+  return fmt::format(
+      "{} hosts, users or suspects were forgotten at the limit of {}, so break-ins may be missing",
+      summary.counters.forgotten, most_keys);
+}
+
+}  // namespace
 
 Audit::Audit(const std::vector<std::string>& files) {
   for (const std::string& path : files) {
@@ -14,10 +24,12 @@ Audit::Audit(const std::vector<std::string>& files) {
   }
 }
 
-void Audit::take(std::uint64_t input, const Tally& tally) {
+void Audit::take(std::uint64_t input, const Tally& tally, const Order& order) {
   foreign_months_ = foreign_months_ || tally.foreign_months != 0;
   if (files_.empty()) return;
+  for (; input_ < input; ++input_) check_order(input_);
   File& file = files_.at(input);
+  file.order.append(order);
   file.lines += tally.lines;
   file.unparsed += tally.unparsed;
   file.readable = file.readable || tally.readable != 0;
@@ -42,9 +54,33 @@ std::string Audit::remedy() const {
                          : "";
 }
 
-std::string Audit::early_note(const Summary& summary) const {
-  return place_of(summary.first_unparsed) +
-         " could not be parsed; the summary will count all such" + remedy();
+// Clocks that are set back, and those of several machines, make a few steps back in a sound log.
+void Audit::check_order(std::size_t input) const {
+  const File& file = files_[input];
+  if (file.order.events == 0) return;
+  if (file.order.steps_back > 2 * file.order.steps_forward + 1) {
+    throw std::runtime_error(file.name + " has its newest lines first: reverse it, as with tac");
+  }
+  for (std::size_t earlier = input; earlier-- > 0;) {
+    const File& before = files_[earlier];
+    if (before.order.events == 0) continue;
+    if (file.order.last >= before.order.first) return;
+    throw std::runtime_error(
+        fmt::format("{} is older than {}: give the files oldest first, as ls -tr lists them",
+                    file.name, before.name));
+  }
+}
+
+std::vector<std::string> Audit::early_notes(const Summary& summary) {
+  std::vector<std::string> notes;
+  if (summary.unparsed != 0 && !std::exchange(has_noted_unparsed_, true)) {
+    notes.push_back(place_of(summary.first_unparsed) +
+                    " could not be parsed; the summary will count all such" + remedy());
+  }
+  if (summary.counters.forgotten != 0 && !std::exchange(has_noted_limit_, true)) {
+    notes.push_back(past_the_limit(summary));
+  }
+  return notes;
 }
 
 std::vector<std::string> Audit::notes(const Summary& summary) const {
@@ -68,23 +104,29 @@ std::vector<std::string> Audit::notes(const Summary& summary) const {
         "time runs backwards at {}, so break-ins may be missing: give files and lines oldest first",
         place_of(summary.first_out_of_order)));
   }
-  if (summary.counters.forgotten != 0) {
-    notes.push_back(
-        fmt::format("{} hosts, users or suspects were forgotten at the limit of {}, so break-ins "
-                    "may be missing",
-                    summary.counters.forgotten, most_keys));
-  }
   return notes;
 }
 
-void Audit::check() const {
+void Audit::check(const Summary& summary) const {
   for (const File& file : files_) {
     if (file.readable || file.unparsed == 0) continue;
-    throw std::runtime_error(file.name +
-                             " has no line that starts with a timestamp such as 'Jun  8 10:44:36' "
-                             "or '2026-06-08T10:44:36Z'" +
-                             remedy());
+    throw std::runtime_error(
+        file.name +
+        " has no line that starts with a timestamp such as 'Jun  8 10:44:36' or "
+        "'2026-06-08T10:44:36Z'" +
+        (foreign_months_
+             ? remedy()
+             : " (journalctl writes them with -o short-iso; UTF-16 needs its byte-order mark)"));
   }
+  if (!files_.empty()) {
+    if (foreign_months_) {
+      throw std::runtime_error(fmt::format("{} lines could not be parsed; the first is {}{}",
+                                           summary.unparsed, place_of(summary.first_unparsed),
+                                           remedy()));
+    }
+    check_order(input_);
+  }
+  if (summary.counters.forgotten != 0) throw std::runtime_error(past_the_limit(summary));
 }
 
 }  // namespace weir::logwatch

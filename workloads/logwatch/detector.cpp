@@ -7,6 +7,7 @@ Detector::Detector(Rule rule, const Thresholds& thresholds)
 
 std::vector<BreakIn> Detector::take(const Digest& digest) {
   std::vector<BreakIn> found;
+  order_ = {};
   const auto apply = [&](auto& rule) {
     for (const Event& event : digest.events) {
       const Time now = timeline_.place(event.stamp);
@@ -17,7 +18,7 @@ std::vector<BreakIn> Detector::take(const Digest& digest) {
         }
         continue;
       }
-      summary_.any_event = true;
+      order_.append({1, now, now});
       if (now >= newest_) {
         newest_ = now;
       } else if (newest_ - now > usual_disorder && summary_.first_out_of_order == 0) {
@@ -32,7 +33,8 @@ std::vector<BreakIn> Detector::take(const Digest& digest) {
     }
   };
   std::visit(apply, rule_);
-  if (!digest.events.empty()) keep_for_repeats(digest.events.back(), digest);
+  keep_for_repeats(digest);
+  summary_.any_event = summary_.any_event || order_.events != 0;
 
   if (summary_.unparsed == 0 && digest.tally.unparsed != 0) {
     summary_.first_unparsed = summary_.lines + digest.tally.first_unparsed;
@@ -48,30 +50,37 @@ void Detector::take_context(HostRule& rule, const Event& event, const Digest& di
     rule.take_context(event, digest, now);
     return;
   }
-  if (&event != digest.events.data()) keep_for_repeats((&event)[-1], digest);
-  if (repeatable_.events.empty() || summary_.lines + event.line != repeatable_line_ + 1) return;
-  Event failure = repeatable_.events.front();
-  if (event.machine.size != 0 && digest[event.machine] != repeatable_[failure.machine]) return;
-  ++repeatable_line_;  // a long run of copies gets several such lines
-  failure.count = product_of_counts(failure.count, event.count);
-  rule.take_failure(failure, repeatable_, now);
+  if (event.host.size != 0) {
+    rule.take_failure(event, digest, now);
+  } else if (const Digest* earlier = repeatable_.find(
+                 event.machine.size != 0 ? digest[event.machine] : last_machine_)) {
+    Event failure = earlier->events.front();
+    failure.count = product_of_counts(failure.count, event.count);
+    rule.take_failure(failure, *earlier, now);
+  }
 }
 
-void Detector::keep_for_repeats(Event event, const Digest& digest) {
-  if (event.kind != Kind::failure) return;
-  repeatable_line_ = summary_.lines + event.line;
-  repeatable_.names.clear();
-  for (Name* name : {&event.host, &event.user, &event.machine}) {
-    const std::string_view text = digest[*name];
-    name->start = repeatable_.names.size();
-    repeatable_.names += text;
+void Detector::keep_for_repeats(const Digest& digest) {
+  if (digest.last_lines.empty() || !std::holds_alternative<HostRule>(rule_)) return;
+  last_machine_ = digest[digest.last_lines.back().machine];
+  for (const LastLine& line : digest.last_lines) {
+    if (line.failure == LastLine::no_failure) repeatable_.erase(digest[line.machine]);
+    if (line.failure < 0) continue;
+    Digest& kept = repeatable_.at(digest[line.machine], never_expired);
+    kept.events.assign(1, digest.events[line.failure]);
+    kept.names.clear();
+    for (Name* name : {&kept.events.front().host, &kept.events.front().user}) {
+      const std::string_view text = digest[*name];
+      name->start = kept.names.size();
+      kept.names += text;
+    }
   }
-  repeatable_.events.assign(1, event);
 }
 
 Summary Detector::summary() const {
   Summary summary = summary_;
   summary.counters = std::visit([](const auto& rule) { return rule.counters(); }, rule_);
+  summary.counters.forgotten += repeatable_.forgotten();
   return summary;
 }
 

@@ -37,6 +37,24 @@ struct Summary {
   Counters counters;
 };
 
+/// How time runs through the failures and logins of a part of the log.
+struct Order {
+  std::uint64_t events = 0;
+  Time first = 0;
+  Time last = 0;
+  std::uint64_t steps_forward = 0;
+  std::uint64_t steps_back = 0;
+
+  void append(const Order& next) {
+    if (next.events == 0) return;
+    if (events == 0) first = last = next.first;
+    events += next.events;
+    steps_forward += next.steps_forward + (next.first > last ? 1 : 0);
+    steps_back += next.steps_back + (next.first < last ? 1 : 0);
+    last = next.last;
+  }
+};
+
 /// For one thread at a time. Its findings do not depend on where the blocks were cut.
 class Detector {
  public:
@@ -47,18 +65,23 @@ class Detector {
 
   Summary summary() const;
 
+  /// Of the block that was taken last.
+  const Order& order() const { return order_; }
+
  private:
   using AnyRule = std::variant<HostRule, SampleRule>;
 
   void take_context(HostRule& rule, const Event& event, const Digest& digest, Time now);
-  void keep_for_repeats(Event event, const Digest& digest);
+  void keep_for_repeats(const Digest& digest);
 
   AnyRule rule_;
   Timeline timeline_;
   Time newest_ = std::numeric_limits<Time>::min();
   Summary summary_;
-  Digest repeatable_;  // the failure that "last message repeated" may mean, even in the next block
-  std::uint64_t repeatable_line_ = 0;
+  Order order_;
+  // By machine, the failure that "last message repeated" may mean in a later block.
+  Table<Digest> repeatable_;
+  std::string last_machine_;
 };
 
 }  // namespace weir::logwatch

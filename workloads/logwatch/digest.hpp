@@ -18,7 +18,7 @@ enum class Kind : std::uint8_t {
   // From here on, lines that mean something only beside others, and only to the host rule.
   passed,        ///< a right password, short of a login: "authentication success", "Partial"
   disconnected,  ///< before a login, with the host's address
-  repeat,        ///< "last message repeated N times"
+  repeat,        ///< "last message repeated N times": that failure, if it is in the same block
 };
 
 /// Who gave the verdict on a password.
@@ -58,7 +58,7 @@ struct Event {
   std::uint32_t process = 0;  ///< 0 if the line gives no number
   Name host{};
   Name user{};
-  Name machine{};  ///< of a login, a repeat, and a failure that may be repeated
+  Name machine{};  ///< of a login or a repeat
   Name time{};     ///< of a login: the stamp as the log has it
 };
 
@@ -70,9 +70,19 @@ struct Tally {
   std::uint32_t foreign_months = 0;  ///< unparsed lines such as "Okt 08 10:44:36 ..."
 };
 
+/// What a machine logged last in a block, which a repeat in a later block means.
+struct LastLine {
+  static constexpr std::int32_t no_failure = -1;
+  static constexpr std::int32_t only_repeats = -2;
+
+  Name machine{};
+  std::int32_t failure = only_repeats;  ///< otherwise its place among the events
+};
+
 struct Digest {
   Tally tally;
   std::vector<Event> events;
+  std::vector<LastLine> last_lines;  ///< that of the block's last line comes last
   std::string names;
 
   std::string_view operator[](Name name) const { return {names.data() + name.start, name.size}; }

@@ -42,7 +42,7 @@ void Codec<Digest>::encode(const Digest& digest, Encoder& out) {
   }
   next = std::fill_n(next, sizeof(Word), std::byte{0});  // for the decoder's last copy
   const std::span<const std::byte> packed(bytes.get(), next);
-  out.write(digest.tally, digest.names, std::uint64_t{digest.events.size()},
+  out.write(digest.tally, digest.names, digest.last_lines, std::uint64_t{digest.events.size()},
             std::uint64_t{packed.size()});
   out.write_bytes(packed);
 }
@@ -51,6 +51,7 @@ Digest Codec<Digest>::decode(Decoder& in) {
   Digest digest;
   digest.tally = in.read<logwatch::Tally>();
   digest.names = in.read<std::string>();
+  digest.last_lines = in.read<std::vector<logwatch::LastLine>>();
   const auto count = in.read<std::uint64_t>();
   const std::byte* next = in.read_bytes(in.read<std::uint64_t>()).data();
   digest.events.reserve(count);

@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "workloads/logwatch/machines.hpp"
 #include "workloads/logwatch/message.hpp"
 
 namespace weir::logwatch {
@@ -23,6 +24,9 @@ class BlockParser {
   void take(Cursor line) {
     Tally& tally = digest_.tally;
     ++tally.lines;
+    if (line.size() > longest_line) [[unlikely]] {
+      while (line.skip('\0')) continue;
+    }
     const bool overlong = line.size() > longest_line;
     while (line.at != line.end && is_blank(line.end[-1])) --line.end;
     if (line.at == line.end && !overlong) return;
@@ -34,11 +38,14 @@ class BlockParser {
     }
   }
 
-  // A failure needs its machine only if "last message repeated" follows, perhaps in the next block.
-  void name_last_machine() {
-    if (!digest_.events.empty() && digest_.events.back().kind == Kind::failure) {
-      digest_.events.back().machine = keep(machine_);
+  void list_last_lines() {
+    const auto add = [&](const Machines::Machine& machine) {
+      digest_.last_lines.push_back({keep(machine.name), machine.last_failure});
+    };
+    for (const Machines::Machine& machine : machines_.all()) {
+      if (&machine != machines_.current()) add(machine);
     }
+    if (machines_.current() != nullptr) add(*machines_.current());
   }
 
  private:
@@ -51,7 +58,13 @@ class BlockParser {
     const bool structured = static_cast<signed char>(*line.at) < 'A' && skip_preamble(line);
     const char* const start = line.at;
     Stamp stamp;
-    if (!stamps_.read(line, stamp)) return false;
+    bool names_machine = true;
+    if (!stamps_.read(line, stamp)) [[unlikely]] {
+      const AfterWeekday rest = read_after_weekday({start, line.end}, stamps_, stamp);
+      if (rest.at == nullptr) return false;
+      line.at = rest.at;
+      names_machine = rest.names_machine;
+    }
     const std::string_view time(start, static_cast<std::size_t>(line.at - start));
     ++line.at;
 
@@ -59,21 +72,46 @@ class BlockParser {
     Message message;
     const bool from_sshd =
         structured ? read_structured_header(line, sender) : read_header(line, sender);
-    if (from_sshd ? messages_.read(line, message) : read_repeat(line, sender, message)) {
-      if (message.kind == Kind::repeat) name_last_machine();
+    if (!names_machine) sender.machine = {};
+    const bool matters =
+        from_sshd ? messages_.read(line, message) : read_repeat(line, sender, message);
+    if (matters && message.kind == Kind::repeat) [[unlikely]] {
+      add_repeat(stamp, sender.machine, message.count);
+      return true;
+    }
+    machines_.turn_to(sender.machine).last_failure =
+        matters && message.kind == Kind::failure ? static_cast<std::int32_t>(digest_.events.size())
+                                                 : LastLine::no_failure;
+    if (matters) {
       Event& event = add_event(stamp, message);
       event.process = process_number(sender.program);
       event.host = keep_unless_same(message.host, host_);
       event.user = keep_unless_same(message.user, user_);
-      machine_ = sender.machine;
       if (message.kind != Kind::failure && message.kind != Kind::disconnected) {
-        event.machine = keep(machine_);
+        event.machine = keep(sender.machine);
         event.time = keep(time);
       }
     } else if (stamp.date != date_) {
       add_event(stamp, {});
     }
     return true;
+  }
+
+  // A repeat that names no machine is of the line before it.
+  [[gnu::noinline]] void add_repeat(Stamp stamp, std::string_view name, std::uint64_t count) {
+    const Machines::Machine* machine =
+        name.empty() ? machines_.current() : &machines_.turn_to(name);
+    const std::int32_t last = machine != nullptr ? machine->last_failure : LastLine::only_repeats;
+    Event& event = add_event(stamp, {last == LastLine::no_failure ? Kind::new_date : Kind::repeat,
+                                     Reporter::none, count});
+    if (machine != nullptr) event.machine = keep(machine->name);
+    if (last < 0) return;
+    const Event& failure = digest_.events[last];
+    event.count = product_of_counts(count, failure.count);
+    event.reporter = failure.reporter;
+    event.process = failure.process;
+    event.host = failure.host;
+    event.user = failure.user;
   }
 
   // The NULs that a crash leaves, the mark of a file that was appended, and the "<38>" that a line
@@ -97,26 +135,64 @@ class BlockParser {
     return {start, static_cast<std::size_t>(stop - start)};
   }
 
-  // Also sshd-session, sshd(pam_unix) and /usr/sbin/sshd.
+  // Also sshd-session, sshd.pam, sshd(pam_unix) and /usr/sbin/sshd.
   static bool is_sshd(std::string_view program) {
     if (program.starts_with('/')) program.remove_prefix(program.rfind('/') + 1);
     Cursor name{program.data(), program.data() + program.size()};
     if (!name.skip("sshd")) return false;
     const char next = name.peek();
-    return next == '[' || next == '(' || next == '-' || next == ':' || name.size() == 0;
+    return next == '[' || next == '(' || next == '-' || next == '.' || next == ':' ||
+           name.size() == 0;
   }
 
-  // "MACHINE PROGRAM[PID]: ". A local sender leaves the machine out; BusyBox adds "auth.info"
-  // after it, and FreeBSD may add "<auth.info>" before it.
-  bool read_header(Cursor& line, Sender& sender) const {
+  // "MACHINE PROGRAM[PID]: ". A local sender leaves the machine out, and FreeBSD may add
+  // "<auth.info>" before it.
+  bool read_header(Cursor& line, Sender& sender) {
+    read_sender(line, sender);
+    if (is_sshd(sender.program)) return true;
+    if (sender.program.ends_with(':') || line.at == line.end) return false;
+    const LongerHeader header = read_longer_header(line, sender);
+    line.at = header.end;
+    sender = header.sender;
+    return header.from_sshd;
+  }
+
+  void read_sender(Cursor& line, Sender& sender) const {
     if (line.peek() == '<') read_word(line);
     sender.machine = read_word(line);
     const bool is_local = sender.machine.ends_with(':') && !sender.machine.ends_with("::");
     sender.program = is_local ? std::exchange(sender.machine, {}) : read_word(line);
-    if (is_sshd(sender.program)) return true;
-    if (!sender.program.starts_with("auth") || sender.program.ends_with(':')) return false;
-    sender.program = read_word(line);
-    return is_sshd(sender.program);
+  }
+
+  struct LongerHeader {
+    const char* end;
+    Sender sender;
+    bool from_sshd;
+  };
+
+  // A relay that does not understand a header puts its own in front. The time stays the outermost,
+  // which is in the zone of the file's other lines.
+  [[gnu::noinline]] LongerHeader read_longer_header(Cursor line, Sender sender) {
+    for (;;) {
+      Cursor inner{sender.program.data(), line.end};
+      if (is_digit(inner.peek()) && line.peek() == '<') inner = line;  // after an octet count
+      const bool structured = skip_preamble(inner) || inner.skip("1 ");
+      Stamp unused;
+      if (!inner_stamps_.read(inner, unused)) break;
+      line.at = inner.at + 1;
+      if (structured) {
+        const bool from_sshd = read_structured_header(line, sender);
+        return {line.at, sender, from_sshd};
+      }
+      read_sender(line, sender);
+      if (is_sshd(sender.program)) return {line.at, sender, true};
+      if (sender.program.ends_with(':')) return {line.at, sender, false};
+    }
+    // One more word, such as BusyBox's "auth.info" or the sender's address.
+    Cursor rest = line;
+    const std::string_view program = read_word(rest);
+    if (is_sshd(program)) return {rest.at, {sender.machine, program}, true};
+    return {line.at, sender, false};
   }
 
   // "MACHINE PROGRAM PID ID DATA ", where DATA is "-" or elements in brackets.
@@ -193,12 +269,13 @@ class BlockParser {
 
   Bitmap spaces_;
   StampReader stamps_;
+  StampReader inner_stamps_;
   MessageReader messages_;
   Digest& digest_;
   Date date_;
   Name host_{};
   Name user_{};
-  std::string_view machine_;  // of the last event
+  Machines machines_;
 };
 
 }  // namespace
@@ -217,7 +294,7 @@ class BlockParser {
     parser.take({start, stop});
     start = stop == end ? end : stop + 1;
   }
-  parser.name_last_machine();
+  parser.list_last_lines();
   return digest;
 }
 

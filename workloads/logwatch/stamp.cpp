@@ -78,6 +78,19 @@ bool read_zone(Cursor& text, std::int32_t& zone_minutes) {
 
 }  // namespace
 
+AfterWeekday read_after_weekday(Cursor line, StampReader& reader, Stamp& stamp) {
+  constexpr std::array<std::string_view, 7> days{"Mon ", "Tue ", "Wed ", "Thu ",
+                                                 "Fri ", "Sat ", "Sun "};
+  const auto skip = [&](std::string_view day) { return line.skip(day); };
+  if (std::ranges::none_of(days, skip) || !reader.read(line, stamp)) return {};
+  line.skip(' ');
+  if (stamp.date.year != 0) return {line.skip_past(" ") ? line.at - 1 : nullptr};
+  int year = 0;
+  const bool dated = line.read_digits(4, 9999, year) && line.peek() == ' ' &&
+                     make_date(year, stamp.date.month, stamp.date.day, stamp.date);
+  return {dated ? line.at : nullptr, false};
+}
+
 bool has_foreign_month(Cursor line) {
   int number = 0;
   if ((read_month(line, number) && line.skip(' ')) || !line.skip_past(" ")) return false;

@@ -60,6 +60,15 @@ class StampReader {
   Stamp minute_;
 };
 
+struct AfterWeekday {
+  const char* at = nullptr;  ///< the space after the stamp; null if there is no such stamp
+  bool names_machine = true;
+};
+
+/// Reads "Mon 2026-06-08 10:44:36 UTC" of `journalctl -o short-full`, whose time is taken as local,
+/// and "Mon Jun  8 10:44:36 2026" of OpenWrt's `logread`, which a facility follows and no machine.
+AfterWeekday read_after_weekday(Cursor line, StampReader& reader, Stamp& stamp);
+
 /// Whether a line starts with a word that is no English month, a day and a time. The journal
 /// writes months in the reader's language.
 bool has_foreign_month(Cursor line);

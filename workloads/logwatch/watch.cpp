@@ -71,20 +71,19 @@ class ApplyRule {
       : detector_(options.rule, options.thresholds),
         audit_(options.files),
         format_(options.format),
-        owes_early_note_(options.follow || options.listen) {}
+        is_live_(options.follow || options.listen) {}
 
   void on_item(const Parsed& parsed, auto& emit) {
-    audit_.take(parsed.input, parsed.digest.tally);
     for (const BreakIn& break_in : detector_.take(parsed.digest)) {
       emit(describe(break_in, format_, std::exchange(first_, false)));
     }
-    if (parsed.digest.tally.unparsed != 0 && std::exchange(owes_early_note_, false)) {
-      note(audit_.early_note(detector_.summary()));
-    }
+    audit_.take(parsed.input, parsed.digest.tally, detector_.order());
+    if (!is_live_) return;
+    for (const std::string& text : audit_.early_notes(detector_.summary())) note(text);
   }
 
   void on_end(auto& emit) {
-    audit_.check();
+    audit_.check(detector_.summary());
     for (const std::string& text : audit_.notes(detector_.summary())) note(text);
     emit(describe(detector_.summary(), format_));
   }
@@ -93,7 +92,7 @@ class ApplyRule {
   Detector detector_;
   Audit audit_;
   Format format_;
-  bool owes_early_note_;
+  bool is_live_;
   bool first_ = true;
 };
 

@@ -131,7 +131,7 @@ class Repeats(AttemptsTest):
             log = f"{self.FAILED}Jun  8 10:00:20 {text}\n{accepted(21)}"
             self.assertEqual(self.counts(log), (5, 1, 1), text)
 
-    def test_only_a_failure_on_the_line_before_and_on_that_machine_is_repeated(self):
+    def test_only_a_failure_on_the_last_line_of_that_machine_is_repeated(self):
         repeat = line(9, "last message repeated 2 times", "syslogd")
         self.assertEqual(self.counts(self.FAILED + repeat * 2), (5, 1, 0))
         for log in (line(1, "tick", "cron") + repeat, repeat.replace("box", "other"),
@@ -139,6 +139,22 @@ class Repeats(AttemptsTest):
             self.assertEqual(self.counts(self.FAILED + log), (1, 0, 0))
         self.assertEqual(self.counts(failure(0) + repeat * 2 + session(9), "--rule", "sample"),
                          (1, 0, 0))
+
+    def test_machines_repeat_their_own_lines_wherever_the_log_is_cut(self):
+        def on(machine, text):
+            return text.replace("box", machine)
+
+        def repeat(times):
+            return f"Jun  8 10:00:00 box last message repeated {times} times\n"
+
+        tick = line(0, "tick", "cron")
+        lines = [self.FAILED, on("two", self.FAILED), on("three", tick), on("three", repeat(1000)),
+                 repeat(10), on("two", tick), on("two", repeat(1000)), repeat(20),
+                 on("", repeat(100)).replace("  last", " last"), tick, repeat(1000)]
+        for cut in range(len(lines)):
+            _, summary = self.watch(self.write("a", "".join(lines[:cut])),
+                                    self.write("b", "".join(lines[cut:])))
+            self.assertEqual(summary["failures"], 132, cut)
 
     def test_the_line_before_may_be_in_another_file(self):
         self.write("old", self.FAILED)

@@ -41,16 +41,26 @@ class Forms(LogTest):
         self.assertEqual((summary["lines"], summary["unparsed"]), (13, 3))
         self.assertRegex(self.notes, r"3 lines could not be parsed.* line 5 \(line 2 of .*/b\)")
 
-    def test_a_log_that_runs_backwards_is_pointed_out(self):
+    def test_files_or_lines_that_come_newest_first_are_refused(self):
         self.write("log.1", failure(0) * 5)
         self.write("log", line(900, "noise") + session(60))
         self.assertEqual((len(self.watch("log.1", "log")[0]), self.notes), (1, ""))
-        self.assertEqual((self.watch("log", "log.1")[0], self.notes), ([], ""))
-        self.write("log", session(61))
-        self.watch("log", "log.1")
-        self.assertRegex(self.notes, r"backwards at line 2 \(line 1 of log.1\).*oldest first")
-        self.watch("-", input="".join(map(failure, range(99, 0, -1))))
-        self.assertIn("backwards at line 62 of standard input", self.notes)
+        self.write("reversed", session(5) + "".join(map(failure, range(4, -1, -1))))
+        for arguments, cause in ((["log", "log.1"], "log.1 is older than log: .*oldest first"),
+                                 (["log", "log.1", "log", "--follow"], "log.1 is older"),
+                                 (["reversed"], "reversed has its newest lines first")):
+            done = self.weir("logwatch", *arguments, status=1)
+            self.assertRegex(done.stderr, cause)
+            self.assertNotIn("break-ins", done.stdout)
+
+    def test_a_clock_that_is_set_back_is_pointed_out_and_stops_nothing(self):
+        found, _ = self.watch("-", input=attack(3590) + attack(0))
+        self.assertEqual(len(found), 2)
+        self.assertIn("backwards at line 7 of standard input", self.notes)
+
+    def test_the_line_behind_a_hole_of_nuls_counts(self):
+        for size in (100, 100_000, 200_000, 2_000_000):
+            self.assertEqual(self.lines_found("\0" * size + attack()), [6])
 
     def test_a_log_with_nothing_from_sshd_is_pointed_out(self):
         self.watch("-", input=attack().replace("sshd[", "dropbear["))
@@ -68,8 +78,8 @@ class Forms(LogTest):
         for date in ("Dez 24", "M\u00e4r  3", "janv. 08", "10\u6708 08"):
             self.write("log", failure(0, date=date))
             self.assertRegex(self.weir("logwatch", "log", status=1).stderr, remedy)
-        self.watch("-", input=failure(0, date="Apr 30") + failure(0, date="Mai 01"))
-        self.assertRegex(self.notes, "line 2 .*" + remedy)
+        self.write("log", failure(0, date="Apr 30") + failure(0, date="Mai 01"))
+        self.assertRegex(self.weir("logwatch", "log", status=1).stderr, "line 2 .*" + remedy)
         self.watch("-", input=failure(0) + failure(0, date="Jun 31"))
         self.assertNotRegex(self.notes, remedy)
 
@@ -83,7 +93,7 @@ class Forms(LogTest):
 class Failures(LogTest):
     def test_a_file_without_a_readable_line_is_an_error_and_no_summary(self):
         self.write("good", attack())
-        for content in (b"hello\n", bytes(range(256)) * 99):
+        for content in (b"hello\n", bytes(range(256)) * 99, attack().encode("utf-16-le")):
             self.write("bad", content)
             done = self.weir("logwatch", "bad", status=1)
             self.assertEqual(done.stdout, "")
@@ -146,7 +156,9 @@ class Limits(LogTest):
             peak_kib = int((proc / "status").read_text().split("VmHWM:")[1].split()[0])
             if not harness.sanitized():
                 self.assertLess(peak_kib, 64 << 10)
-            return process.communicate(timeout=60)[1]
+            notes = process.communicate(timeout=60)[1]
+            self.assertEqual(process.returncode, 1 if notes else 0)
+            return notes
 
     def test_hosts_that_fall_silent_expire_unnoticed(self):
         log = "".join(failure(n // 3 % 36_000, f"h{n}", date=f"Jun {8 + n // 108_000}")
@@ -154,7 +166,7 @@ class Limits(LogTest):
         last = attack(user="last").replace("Jun  8", "Jun 11")
         self.assertEqual(self.watch_flood(log + last), "")
 
-    def test_a_flood_of_names_is_bounded_and_reported_and_spares_an_active_host(self):
+    def test_a_flood_of_names_is_bounded_and_an_error_and_spares_an_active_host(self):
         flood = [failure(0, f"h{n}", f"u{n}") for n in range(250_000)]
         for place in range(0, len(flood), 50_000):
             flood[place] = failure(0, user="last")

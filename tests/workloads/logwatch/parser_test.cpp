@@ -115,18 +115,33 @@ TEST_CASE("a user name cannot pose as a host or as another message") {
 
 TEST_CASE("only sshd counts, under any header that syslog daemons write") {
   for (const std::string& header :
-       {"Nov 2 15:40:14 box sshd[71]: "s, "Aug 03 21:39:20 box sshd(pam_unix)[7]: "s,
-        "Aug  3 2026 21:39:20.5 box sshd: "s, "2026-06-08T10:44:40+0100 ::1 sshd-session[76]: "s,
-        "<38>Jun  8 10:44:36 sshd[1]: "s, "Jun  8 10:44:36 box auth.info sshd[1]: "s,
-        "\0\0Jun  8 10:44:36 sshd /usr/sbin/sshd[1]: "s, "Jun  8 10:44:36 box sshd[1]:  \t"s,
+       {"Nov 2 15:40:14 box sshd[71]: "s,
+        "Aug 03 21:39:20 box sshd(pam_unix)[7]: "s,
+        "Aug  3 2026 21:39:20.5 box sshd: "s,
+        "2026-06-08T10:44:40+0100 ::1 sshd-session[76]: "s,
+        "<38>Jun  8 10:44:36 sshd[1]: "s,
+        "Jun  8 10:44:36 box auth.info sshd[1]: "s,
+        "\0\0Jun  8 10:44:36 sshd /usr/sbin/sshd[1]: "s,
+        "Jun  8 10:44:36 box sshd[1]:  \t"s,
         "Jun  8 10:44:36 <auth.info> box sshd[1]: "s,
         "Jun  8 10:44:36 box sshd[1]: [ID 800047 auth.notice] "s,
+        "Jun  8 10:44:36 box auth.info sshd.pam[1]: "s,
+        "Jun  8 10:44:36 box 192.0.2.1 sshd[1]: "s,
+        "Jun  8 10:44:36 relay 1 2026-06-08T10:44:36.1+00:00 box sshd 9 - - "s,
+        "Jun  8 10:44:36 relay 97 <38>1 2026-06-08T10:44:36Z box sshd 9 - - "s,
+        "Jun  8 10:44:37 hub Jun  8 10:44:36 relay <38>Jun  8 10:44:36 box sshd[9]: "s,
+        "Mon 2026-06-08 10:44:36 CEST box sshd[9]: "s,
+        "Mon Jun  8 10:44:36 2026 auth.info sshd[9]: "s,
+        "Mon Jun  8 10:44:36 2026 [1780915476.120] auth.info sshd[9]: "s,
         "<38>1 2026-06-08T10:44:40.7Z box sshd 76 - - "s,
         R"(<38>1 2026-06-08T10:44:40Z box sshd 76 - [a b="\] "][c] )"s}) {
     CAPTURE(header);
     CHECK(meaning_of(header + login) == "accepted*1 h u");
   }
-  for (const std::string program : {"su[77]: ", "sshdx[1]: ", "xsshd[1]: ", "sudo: sshd[1]: "}) {
+  for (const std::string program :
+       {"su[77]: ", "sshdx[1]: ", "xsshd[1]: ", "sudo: sshd[1]: ",
+        "httpd: Jun  8 10:44:41 box sshd[1]: ", "Jun  8 10:44:41 box su: sshd[1]: ",
+        "1 2026-06-08T10:44:41Z box su 9 - - sshd[1]: "}) {
     CHECK(meaning_of(("Jun  8 10:44:41 box " + program).append(login)) == "-");
     CHECK(meaning_of(("Jun  8 10:44:41 sshd " + program).append(login)) == "-");
   }
@@ -170,6 +185,8 @@ TEST_CASE("time runs on across New Year, February, zones and a change of format"
         366 * day);
   CHECK(time_across({"2026-03-29T01:59:59.75+01:00", "2026-03-29T03:00:00+02:00"}) == second / 4);
   CHECK(time_across({"2026-06-08T23:00:00-0230", "2026-06-09T01:30:01Z"}) == second);
+  CHECK(time_across({"Sun 2026-06-07 23:59:59 +03", "Mon 2026-06-08 00:00:01 +03"}) == 2 * second);
+  CHECK(time_across({"Thu Jun  8 00:00:00 2023", "Sat Jun  8 00:00:00 2024"}) == 366 * day);
   CHECK(time_across({"2023-06-08T00:00:00Z", "2024-06-08T00:00:00Z"}) == 366 * day);
   CHECK(time_across({"Jun  8 10:00:00", "2026-06-08T10:00:05+02:00", "Jun  8 10:00:09"}) ==
         9 * second);
