@@ -7,11 +7,10 @@ import statistics
 import textwrap
 from typing import Any, Optional
 
-from . import canvas, cuts, panels
+from . import canvas, cuts, latency, panels
 from .choice import OFFERED, Choice, ordered, varies
 from .columns import SETTINGS, cell, cell_text, users_columns
 from .figures import QUARTILES, spread_of
-from .latency import NOT_CARRIED
 from .rows import Cell, Row, mode_name
 from .text import shortened
 
@@ -21,10 +20,10 @@ AXES = {axis.member: axis for axis in (
     cuts.CLUSTERING, cuts.WORK, cuts.LOAD)}
 AXES[OFFERED] = cuts.LOAD
 UNITS = {**{name: (axis.label, axis.scale) for name, axis in AXES.items()},
-         "values_per_second": ("Million values a second", 1e-6),
-         **{f"{prefix}latency_{part}_ns": (f"{load}, {name} (\u00b5s)", 1e-3)
-            for prefix, load in (("", "Saturated latency"), ("paced_", "Latency"))
-            for part, name in (("median", "median"), ("p99", "p99"))}}
+         "values_per_second": ("Throughput (million values/s)", 1e-6),
+         **{f"{prefix}latency_{part}_ns": (f"{name} {load} (\u00b5s)", 1e-3)
+            for prefix, load in (("", "latency at saturation"), ("paced_", "latency"))
+            for part, name in (("median", "Median"), ("p99", "p99"))}}
 COLOURS = (*canvas.COLOURS[:6], "#000000", "#777777", "#882255", "#999933", "#332288", "#44aa99")
 MARKERS = "os^DvP*<>phd"
 DASHES = ("-", "--", ":", "-.", (0, (6, 1, 1, 1, 1, 1)), (0, (8, 3)))
@@ -40,6 +39,10 @@ def words_for(column: str, value: Optional[Cell]) -> str:
     if isinstance(value, str):
         return mode_name(value) if column == "mode" else shortened(value)
     return f"no {shortened(column)}" if value is None else f"{shortened(column)} {cell_text(value)}"
+
+
+def label_of(column: str) -> str:
+    return UNITS[column][0] if column in UNITS else shortened(column)
 
 
 def numbers_of(rows: list[Row], column: str) -> list[float]:
@@ -97,8 +100,7 @@ class Drawing:
         panels.draw_hollow(panel, [(x, y) for row, x, y in zip(line, xs, ys)
                                    if self.is_doubtful(row)], {**look, "markersize": size})
         if lost := [x for row, x in zip(line, xs) if self.is_lost(row)]:
-            panel.plot(lost, [0.97 - 0.04 * index] * len(lost), "x", color=look["color"],
-                       markersize=size, transform=panel.get_xaxis_transform())
+            latency.draw_lost(panel, lost, index, look["color"])
 
     def lay_out(self, width: float) -> None:
         choice, panel = self.choice, self.panel
@@ -118,17 +120,16 @@ class Drawing:
         elif 0 < 16 * xs[0] <= xs[-1] and statistics.median(xs) < xs[-1] / 3:
             panel.set_xscale("log")
             panels.label_log_axis(panel.xaxis)
-        if ys and 0 < 100 * ys[0] <= ys[-1]:
-            panel.set_yscale("log")
         if any(map(self.is_lost, self.rows)):
-            panel.set_ymargin(0.1 + 0.05 * len(choice.lines))
-        if panel.get_yscale() == "log":
-            panels.label_log_axis(panel.yaxis)
+            panel.set_yscale("log")
+            times = [time for time in ys if time > 0] or [1, 1000]
+            latency.add_band(panel, len(choice.lines), times[0] / 1.3, times[-1] * 1.3)
+        elif ys and 0 < 100 * ys[0] <= ys[-1]:
+            panels.use_log_y(panel)
         elif ys and ys[0] >= 0:
             panel.set_ylim(bottom=0)
         for shown, column in ((panel.xaxis, choice.x), (panel.yaxis, choice.y)):
-            shown.set_label_text(UNITS.get(column, (shortened(column), 1))[0],
-                                 fontsize=self.type_size)
+            shown.set_label_text(label_of(column), fontsize=self.type_size)
         panel.tick_params(which="both", labelsize=self.type_size)
 
     def add_legend(self, width: float) -> None:
@@ -143,7 +144,8 @@ class Drawing:
             entries.append((", ".join(map(words_for, choice.styled, style)), {
                 "color": canvas.FAINT, "marker": MARKERS[index], "linestyle": DASHES[index]}))
         if any(map(self.is_lost, self.rows)):
-            entries.append((NOT_CARRIED, {"color": "black", "marker": "x", "linestyle": ""}))
+            entries.append((latency.NOT_CARRIED,
+                            {"color": "black", "marker": "x", "linestyle": ""}))
         longest = max(len(words) for words, _ in entries)
         self.panel.legend(
             [Line2D([], [], markersize=0.5 * self.type_size, **look) for _, look in entries],
@@ -174,5 +176,5 @@ def picture(choice: Choice, size: tuple[float, float]) -> canvas.Picture:
         drawing.draw_line(index, line, drawing.look_of(colour, number), DASHES[number])
     drawing.lay_out(size[0])
     drawing.add_legend(size[0])
-    return canvas.Picture(figure, f"{shortened(choice.y)} by {shortened(choice.x)}",
-                          drawing.caption())
+    y, x = (label_of(column).partition(" (")[0] for column in (choice.y, choice.x))
+    return canvas.Picture(figure, f"{y} by {x[:1].lower()}{x[1:]}", drawing.caption())

@@ -63,9 +63,6 @@ def draw_cells(panel: Any, xs: list[float], ys: list[float], cells: Cells, colou
     from matplotlib.colors import LogNorm  # type: ignore[import]
     grid = [[cells[x, y].value if (x, y) in cells else math.nan for x in xs] for y in ys]
     mesh = panel.pcolormesh(grid, cmap=colours, norm=LogNorm(*span))
-    if not cells:
-        panel.text(0.5, 0.5, "No threshold,\nor not measured", ha="center", color=canvas.FAINT,
-                   transform=panel.transAxes)
     if max(len(xs), len(ys)) > MOST_LABELLED:
         return mesh
     for (column, x), (row, y) in itertools.product(enumerate(xs), enumerate(ys)):
@@ -77,6 +74,14 @@ def draw_cells(panel: Any, xs: list[float], ys: list[float], cells: Cells, colou
                        va="center", fontsize=8 if len(xs) < 7 else 6.5, in_layout=False,
                        color="black" if 0.3 * red + 0.6 * green + 0.1 * blue > 0.5 else "white")
     return mesh
+
+
+def leave_blank(panel: Any, ignores_threshold: bool) -> None:
+    panel.text(0.5, 0.5, "Has no threshold" if ignores_threshold else "Not measured", ha="center",
+               color=canvas.FAINT, transform=panel.transAxes)
+    panel.spines[:].set_visible(False)
+    panel.tick_params(left=False, bottom=False, labelleft=False, labelbottom=False)
+    panel.set_xlabel("")
 
 
 def add_scale(figure: Any, mesh: Any, under: list[Any], label: str) -> None:
@@ -124,6 +129,15 @@ def heat_map(cut: Cut) -> canvas.Picture:
     figure.supylabel(cut.axes[1].label, fontsize=10, y=0.55)
     for panel in grid.flat:
         panel.grid(False)
+    for row, (engine, _) in enumerate(cut.panels()):
+        is_first = True
+        for panel, (title, column) in zip(grid[row], columns.items()):
+            if column[row]:
+                panel.tick_params(labelleft=is_first)
+                is_first = False
+            else:
+                leave_blank(panel, any(cut.ignores(each) for each in cut.rows
+                                       if (each.engine, mode_name(each.mode)) == (engine, title)))
     label_axis(grid[0][0].xaxis, cut.axes[0], xs, 10)
     label_axis(grid[0][0].yaxis, cut.axes[1], ys, 10)
     return panels.picture(

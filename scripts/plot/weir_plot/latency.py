@@ -9,6 +9,7 @@ from .rows import Row, mode_name
 
 KEY = "Each dataset is timed from when it was due."
 NOT_CARRIED = "Load not carried"
+LANE = 0.045  # of a panel's height
 
 
 def microseconds(line: list[Row], part: str) -> list[float]:
@@ -18,26 +19,35 @@ def microseconds(line: list[Row], part: str) -> list[float]:
     return [(time or math.nan) / 1e3 for time in times]
 
 
-def draw_mode(panel: Any, cut: Cut, line: list[Row], distance: str, part: str,
-              own_loads: bool) -> None:
+def draw_lost(panel: Any, xs: list[float], lane: int, colour: str) -> None:
+    """The loads that one line did not carry, in its lane of the band."""
+    panel.plot(xs, [1 - LANE * (lane + 1)] * len(xs), "x", color=colour, markeredgewidth=1.5,
+               markersize=5, transform=panel.get_xaxis_transform())
+
+
+def add_band(panel: Any, lanes: int, low: float, high: float) -> None:
+    """Shades a band that is off the logarithmic scale, above the times from `low` to `high`."""
+    top = low * (high / low) ** (1 / max(1 - LANE * (lanes + 1), 0.2))
+    panel.set_ylim(low, top)
+    panel.axhspan(high, top, color="#f1f1f1", zorder=1, linewidth=0)
+    panels.label_log_axis(panel.yaxis, below=high)
+
+
+def draw_mode(panel: Any, cut: Cut, line: list[Row], distance: str, part: str) -> None:
     modes, mode = cut.modes(), line[0].mode
     look, times = panels.look_of(mode, modes), microseconds(line, part)
-    if cut.ignores(line[0]) and not own_loads:
+    if cut.ignores(line[0]):
         panel.axhline(times[0], linestyle=":", color=look["color"],
                       label=f"{mode_name(mode)} (no threshold)")
         return
-    xs = ([(row.details.paced_values_per_second or math.nan) / 1e6 for row in line] if own_loads
-          else panels.xs_of(cut.axis, line))
-    panel.plot(xs, times, linestyle="" if own_loads else "-", label=mode_name(mode), markersize=5,
-               **look)
+    xs = panels.xs_of(cut.axis, line)
+    panel.plot(xs, times, label=mode_name(mode), markersize=5, **look)
     panels.mark_doubtful(panel, distance, line, xs, times, look)
-    # In a row for each mode, above all that was measured.
-    lost = [x for row, x in zip(line, xs) if row.is_overloaded]
-    panel.plot(lost, [0.97 - 0.05 * modes.index(mode)] * len(lost), "x", color=look["color"],
-               markeredgewidth=2, transform=panel.get_xaxis_transform())
+    draw_lost(panel, [x for row, x in zip(line, xs) if row.is_overloaded], modes.index(mode),
+              look["color"])
 
 
-def figure_of(cut: Cut, own_loads: bool = False) -> Any:
+def figure_of(cut: Cut) -> Any:
     """A column for each engine and distance: the median above the 99th percentile."""
     places = cut.panels()
     figure = canvas.new_figure(max(7, 2.5 + 3.6 * len(places)), 7)
@@ -47,12 +57,8 @@ def figure_of(cut: Cut, own_loads: bool = False) -> Any:
         for panel, (engine, distance) in zip(row_of_panels, places):
             for mode in cut.modes():
                 if line := cut.line(engine, mode, distance):
-                    draw_mode(panel, cut, line, distance, part, own_loads)
-            if own_loads:
-                panel.set(xscale="log", xlabel=LOAD.label)
-                panels.label_log_axis(panel.xaxis)
-            else:
-                panels.lay_out_x(panel, cut.axis, cut.rows, 24 // max(len(places), 2))
+                    draw_mode(panel, cut, line, distance, part)
+            panels.lay_out_x(panel, cut.axis, cut.rows, 24 // max(len(places), 2))
             panel.set_title(cut.where(engine, distance) * (part == "median"))
             panel.xaxis.label.set_visible(part == "p99")
 
@@ -61,12 +67,13 @@ def figure_of(cut: Cut, own_loads: bool = False) -> Any:
     times = [time for line in lines for part in ("median", "p99")
              for time in microseconds(line, part) if not math.isnan(time)] or [1, 1000]
     low, high = min(times) / 1.3, max(times) * 1.3
-    if any(row.is_overloaded for line in lines for row in line):
-        high *= (high / low) ** (0.07 * len(cut.modes()))
-        figure.axes[0].plot([], [], "kx", markeredgewidth=2, label=NOT_CARRIED)
     figure.axes[0].set_ylim(low, high)
     for panel in figure.axes:
         panels.use_log_y(panel)
+    if any(row.is_overloaded for line in lines for row in line):
+        figure.axes[0].plot([], [], "kx", markeredgewidth=1.5, markersize=5, label=NOT_CARRIED)
+        for panel in figure.axes:
+            add_band(panel, len(cut.modes()), low, high)
     panels.add_legend(figure)
     return figure
 
@@ -81,15 +88,11 @@ def picture(rows: list[Row], first: Cut) -> Optional[canvas.Picture]:
             "mode's throughput." + panels.hollow_key(cut))
     if not first.varies() or not any(row.details.paced_latency_median_ns for row in first.rows):
         return None
+    # Up to version 2 of the results, each mode was paced at a load of its own.
     loads = {(row.engine, first.position(row), row.offered_values_per_second) for row in first.rows}
-    if all(load for *_, load in loads) and len(loads) == len({each[:2] for each in loads}):
-        return panels.picture(
-            figure_of(first), "Latency at equal loads", first,
-            f"{KEY} The modes of a point get one load, a share of the slowest one's throughput."
-            + panels.hollow_key(first))
-    if not any(row.details.paced_values_per_second for row in first.rows):
+    if not all(load for *_, load in loads) or len(loads) > len({each[:2] for each in loads}):
         return None
     return panels.picture(
-        figure_of(first, own_loads=True), "Latency, each point at its own load", first,
-        f"{KEY} There is a point for each value of {first.axis.noun}. To offer all modes the same "
-        "loads, use weir sweep --rates." + panels.hollow_key(first))
+        figure_of(first), "Latency at equal loads", first,
+        f"{KEY} The modes of a point get one load, a share of the slowest one's throughput."
+        + panels.hollow_key(first))

@@ -5,7 +5,7 @@ import statistics
 from typing import Any, Iterable, Iterator
 
 from . import canvas
-from .cuts import Axis, Cut
+from .cuts import WORK, Axis, Cut
 from .rows import MODE_NAMES, Row
 from .setups import input_of, placement_of
 from .text import shortened
@@ -121,17 +121,26 @@ def lay_out_x(panel: Any, axis: Axis, rows: list[Row], most_ticks: int = 12) -> 
         panel.set_xscale("log", base=2)
         panel.xaxis.set_major_formatter(canvas.plain_number)
         spots, most_ticks = [math.log(tick) for tick in ticks], most_ticks * 2 // 3
+    elif axis == WORK and len(ticks) > 2 and ticks[-1] >= 8 * (least := ticks[0] or ticks[1]):
+        panel.set_xscale("symlog", linthresh=least, linscale=0.5)  # logarithmic, but with a 0
+        panel.xaxis.set_major_formatter(canvas.plain_number)
+        panel.minorticks_off()
+        spots = list(panel.xaxis.get_transform().transform(ticks))
     if all(most_ticks * (right - left) >= 0.999 * (spots[-1] - spots[0])
            for left, right in zip(spots, spots[1:])):
         panel.set_xticks(ticks, [canvas.plain_number(tick) for tick in ticks])
 
 
-def label_log_axis(shown: Any) -> None:
-    shown.set_major_formatter(canvas.plain_number)
+def label_log_axis(shown: Any, below: float = math.inf) -> None:
     low, high = shown.get_view_interval()
-    labelled = "23456789" if high < 5 * low else "25" if high < 1000 * low else ""
-    shown.set_minor_formatter(
-        lambda value, _: canvas.plain_number(value) if f"{value:e}"[0] in labelled else "")
+    high = min(high, below)
+    digits = "123456789" if high < 5 * low else "125" if high < 1000 * low else "1"
+
+    def label(value: float, _position: object) -> str:
+        return canvas.plain_number(value) * (f"{value:e}"[0] in digits and value <= below)
+
+    shown.set_major_formatter(label)
+    shown.set_minor_formatter(label)
 
 
 def use_log_y(panel: Any) -> None:

@@ -1,6 +1,7 @@
 """The sweep that would settle what some rows leave open."""
 
 import math
+import re
 import shlex
 from typing import Iterable
 
@@ -22,7 +23,7 @@ def flags_of_data(rows: list[Row]) -> Iterable[str]:
     row = rows[0]
     if row.input:
         yield from ("--input", row.input)
-        yield from (f"--{flag}" for flag in row.input_flags.split())
+        yield from (f"--{flag}" for flag in re.split(r" (?=[a-z-]+=)", row.input_flags) if flag)
         return
     yield from ("--zeros", ",".join(f"{zeros:g}" for zeros in sorted({r.zeros for r in rows})))
     if row.dataset_size not in (None, 1024):

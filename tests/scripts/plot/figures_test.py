@@ -73,15 +73,12 @@ class GridTest(unittest.TestCase):
                           for x in line.get_xdata()], [8])
 
     def test_modes_are_side_by_side_only_at_equal_loads(self):
-        for offered, label, xs in ((1e6, "Zeros", [0, 50]), (None, "Offered load", [3, 3])):
+        for loads, is_drawn in (((1e6, 1e6), True), ((1e6, 2e6), False), ((None, None), False)):
             rows = [row_of([9e6] * 3, mode, zeros, load=0.5, offered_values_per_second=offered,
-                           details=Details(paced_values_per_second=offered or own,
-                                           paced_latency_median_ns=1000))
-                    for mode, own in (("tagging", 3e6), ("credit", 4e6)) for zeros in (0, 0.5)]
+                           details=Details(paced_latency_median_ns=1000))
+                    for mode, offered in zip(("tagging", "credit"), loads) for zeros in (0, 0.5)]
             [drawn] = study.studies_of(setups.setups_of([rows]))
-            panel = drawn.pictures["latency"].figure.axes[0]
-            self.assertIn(label, panel.get_xlabel())
-            self.assertEqual(list(panel.lines[0].get_xdata()), xs)
+            self.assertEqual("latency" in drawn.pictures, is_drawn)
 
     def test_work_gets_the_gain_from_filtering_and_the_lead(self):
         rows = [row_of([rate] * 3, mode, work_ns=work) for work, gain in ((0, 2), (200, 8))
