@@ -76,12 +76,17 @@ void bind_this_thread(std::vector<unsigned> cpus) {
     detail::require_allowed(cpu, allowed);
     CPU_SET_S(cpu, sizeof mask, mask.data());
   }
-  if (sched_setaffinity(0, sizeof mask, mask.data()) != 0) {
-    const int error = errno;
-    throw std::system_error(error, std::generic_category(),
-                            "cannot bind a thread to CPU " + format_cpu_list(cpus));
+  // Another program, such as taskset -p, may change the mask before it is read back.
+  constexpr int most_attempts = 3;
+  std::vector<unsigned> actual;
+  for (int attempt = 0; attempt < most_attempts && actual != cpus; ++attempt) {
+    if (sched_setaffinity(0, sizeof mask, mask.data()) != 0) {
+      const int error = errno;
+      throw std::system_error(error, std::generic_category(),
+                              "cannot bind a thread to CPU " + format_cpu_list(cpus));
+    }
+    actual = this_thread_cpus();
   }
-  const std::vector<unsigned> actual = this_thread_cpus();
   if (lock.owns_lock()) {
     main.bound = actual;
     main.before = allowed;
