@@ -137,6 +137,19 @@ void check_size(const std::string& description) {
   }
 }
 
+// Without its libxml2 plugin, hwloc recurses for each element and has no limit.
+void check_depth(std::string_view xml) {
+  constexpr int deepest = 128;
+  int depth = 0;
+  for (; !xml.empty(); xml.remove_prefix(1)) {
+    if (xml.starts_with("</") || xml.starts_with("/>")) {
+      depth = std::max(depth - 1, 0);
+    } else if (xml.front() == '<' && ++depth > deepest) {
+      throw std::invalid_argument(fmt::format("nested deeper than the limit of {}", deepest));
+    }
+  }
+}
+
 Topology load_described(const Hwloc& hwloc, bool accepted, const char* expected) {
   if (!accepted || hwloc_topology_load(hwloc.get()) != 0) throw std::invalid_argument(expected);
   Topology topology = read_topology(hwloc.get());
@@ -171,9 +184,9 @@ Topology this_topology() { return read_topology(machine()).restricted_to(allowed
 Topology synthetic_topology(const std::string& description) {
   check_size(description);
   const Hwloc hwloc = new_hwloc();
-  Topology topology =
-      load_described(hwloc, hwloc_topology_set_synthetic(hwloc.get(), description.c_str()) == 0,
-                     "expected a description such as 'package:2 l3:2 core:4 pu:2'");
+  Topology topology = load_described(
+      hwloc, hwloc_topology_set_synthetic(hwloc.get(), description.c_str()) == 0,
+      "expected a description that ends with pu, as in 'package:2 l3:2 core:4 pu:2'");
   // hwloc makes up the sizes that are left out.
   if (description.find("memory=") == std::string::npos) topology.memory_bytes = 0;
   if (description.find("size=") == std::string::npos) topology.cache_bytes = 0;
@@ -181,6 +194,7 @@ Topology synthetic_topology(const std::string& description) {
 }
 
 Topology xml_topology(const std::string& xml) {
+  check_depth(xml);
   const Hwloc hwloc = new_hwloc();
   const int with_terminator = static_cast<int>(xml.size() + 1);
   return load_described(
