@@ -66,7 +66,8 @@ Outcome plan_and_run(Graph& graph, const RunOptions& options, World* world) {
   // A dry run takes step 3 too, as far as its hosts are real, so it refuses what a run would.
   all_or_none(world, [&] {
     const Blueprint expanded = expand(blueprint_of(graph), plan);
-    if (world != nullptr || plan.cluster.empty()) BridgedJob(expanded, plan, world, false);
+    const bool is_here = world != nullptr || (plan.cluster.empty() && !plan.described);
+    if (is_here) BridgedJob(expanded, plan, world, false);
   });
   if (is_leader(world)) std::fputs(plan_text(plan).c_str(), stdout);
   return Outcome::planned;

@@ -43,13 +43,14 @@ std::vector<Host> exchange_hosts(World& world, const Host& mine, const Shape& sh
     }
   }
   std::vector<std::byte> bytes;
-  Encoder(bytes).write(mine.name, mine.cpus, mine.memory, mine.quota, readers);
+  Encoder(bytes).write(mine.name, mine.cpus, mine.memory, mine.quota, mine.topology.cpus, readers);
 
   std::vector<Host> hosts;
   for (const std::vector<std::byte>& theirs : world.exchange(bytes)) {
     Decoder in(theirs);
     Host host{in.read<std::string>(), in.read<std::vector<unsigned>>(), in.read<std::uint64_t>(),
               in.read<std::optional<double>>()};
+    host.topology.cpus = in.read<std::vector<Cpu>>();
     readers = in.read<std::vector<std::string>>();
     for (const Shape::Node& node : shape.nodes) {
       if (std::find(readers.begin(), readers.end(), node.name) != readers.end()) {
@@ -66,9 +67,7 @@ std::string terms_of(Plan plan, const Settings& settings) {
   plan.cluster.clear();  // it has each rank's own paths
   std::string terms = fmt::format("--dry-run {}\n--profile {}\n{}", settings.dry_run ? "on" : "off",
                                   settings.profile.empty() ? "off" : "on", plan_text(plan));
-  if (settings.pin_rule) {
-    terms.insert(0, settings.pin_rule == PinRule::nearest ? "--pin nearest\n" : "--pin farthest\n");
-  }
+  if (settings.pin_rule) terms.insert(0, fmt::format("--pin {}\n", name_of(*settings.pin_rule)));
   for (const Shape::Edge& edge : plan.shape.edges) {
     terms += fmt::format("{} has items of {} bytes\n", edge.name, edge.item_size);
   }

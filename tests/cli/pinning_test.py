@@ -3,10 +3,14 @@
 import ctypes.util
 import json
 import os
+import sys
 import tomllib
 import unittest
 
-from harness import CPUS, ProgramTest, sanitized
+from harness import CPUS, ROOT, WEIR, ProgramTest, sanitized
+
+sys.path.append(str(ROOT / "tests" / "runtime" / "transport"))
+from jobs import HAS_MPI, on_ranks  # noqa: E402
 
 SERVER = "package:2 l3:2 core:16 pu:2"
 
@@ -71,6 +75,9 @@ class Pinning(ProgramTest):
             self.write("bad.xml", content)
             self.assertIn("bad.xml: expected the XML",
                           self.weir("topology", "--topology", "bad.xml", status=1).stderr)
+        self.write("deep.xml", '<topology version="2.0">' + '<object type="Group">' * 200_000)
+        self.assertIn("nested deeper", self.weir("topology", "--topology=deep.xml", status=1,
+                                                 **setting(HWLOC_LIBXML="0")).stderr)
         self.assertIn("absent.xml", self.weir("topology", "--topology=absent.xml", status=1).stderr)
         refusal = self.variance("--dry-run", status=2, **setting(HWLOC_SYNTHETIC="socks:2"))
         self.assertIn("HWLOC_SYNTHETIC: expected a description", refusal.stderr)
@@ -85,6 +92,16 @@ class Pinning(ProgramTest):
             else:
                 refusal = self.variance("--pin", relation, status=2)
                 self.assertIn(f"{relation} needs", refusal.stderr)
+
+    @unittest.skipIf(len(CPUS) < 2 or not HAS_MPI, "needs two CPUs and Open MPI")
+    def test_ranks_tell_each_other_what_their_cpus_share(self):
+        packages = f"HWLOC_SYNTHETIC=package:2 core:1 pu:1(indexes={CPUS[0]},{CPUS[1]})"
+        command = ["env", packages, WEIR, "variance", self.write("data.txt", "1 3\n0 4\n"),
+                   "--mode", "credit", "--pin"]
+        done = self.run_program(*on_ranks(2, *command, "other-package"))
+        self.assertEqual(done.stdout.split(), ["1", "4"])
+        refusal = self.run_program(*on_ranks(2, *command, "same-cache"), status=2)
+        self.assertIn("choose from other-package", refusal.stderr)
 
     @unittest.skipIf(len(CPUS) < 2, "needs two CPUs")
     def test_openmp_is_named_when_it_has_taken_the_other_cpus(self):
