@@ -40,8 +40,8 @@ void warn_of_late_items(const Plan& plan, const Counts& counts) {
     const LateItems& late = counts.nodes[node].late;
     if (late.count == 0) continue;
     warn(fmt::format(
-        "node '{}' got {} late item{}, up to {} behind the latest time. Allow for that with "
-        "reorder's lateness, or look for a time that lies far in the future",
+        "node '{}' got {} late item{}, up to {} behind the latest time. reorder has dropped "
+        "what was late: raise its lateness, or look for a time that lies far in the future",
         plan.shape.nodes[node].name, late.count, late.count == 1 ? "" : "s", late.most_behind));
   }
 }

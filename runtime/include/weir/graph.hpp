@@ -32,7 +32,7 @@ namespace weir {
 template <class KeyOf, class TimeOf>
 struct JoinWindow {
   KeyOf key_of;          ///< the keys must be equal
-  TimeOf time_of;        ///< an integer; an item with which it decreases is counted as late
+  TimeOf time_of;        ///< an integer; the run fails if it decreases in either stream
   std::uint64_t within;  ///< the times may differ by this much
 };
 template <class KeyOf, class TimeOf, class Within>

@@ -27,7 +27,8 @@ auto reorder(TimeOf time_of, std::int64_t lateness) {
   return detail::Unbound<detail::Reorder, detail::Lateness<TimeOf>>{{std::move(time_of), lateness}};
 }
 
-/// Counts items, for each key apart. Only full windows are emitted.
+/// Counts items, for each key apart. A window is emitted when it is full. At the end, a tumbling
+/// window that is not full is emitted too; sliding ones are not.
 struct CountWindow {
   std::int64_t size;
   std::int64_t slide = size;
@@ -41,8 +42,8 @@ struct SignalWindow {
 };
 
 /// Goes by an integer time in the data, and starts at the multiples of `slide`. A window is emitted
-/// when a later time or the end comes. An item that is late is folded as of the latest time so far,
-/// and is counted if that puts it into other windows than its own.
+/// when a later time or the end comes. The run fails at an item that is so late that it is not in
+/// the same windows as the latest time so far.
 template <class TimeOf>
 struct TimeWindow {
   TimeOf time_of;
@@ -54,8 +55,7 @@ TimeWindow(TimeOf, Lengths...) -> TimeWindow<TimeOf>;
 
 /// Starts with an item of a key, and ends `gap` after the last one: an item at that time or later
 /// starts a new session. Sessions are emitted in the order of their last items, when the time of
-/// any key has reached their end. An item that is late is folded as of the latest time so far, and
-/// is counted.
+/// any key has reached their end. The run fails at an item whose time is before the latest so far.
 template <class TimeOf>
 struct SessionWindow {
   TimeOf time_of;

@@ -131,10 +131,13 @@ TEST_CASE("move-only items and operators flow") {
   CHECK(output_of("1 2 |3 4", box) == "2 3 |3 5");
 }
 
-TEST_CASE("count windows tumble or slide, for each key apart, and emit only when full") {
-  CHECK(through("1 2 |9 3 4 5", aggregate(CountWindow{2}, 0, add)) == "3 |9 7");
+TEST_CASE(
+    "count windows tumble or slide, for each key apart, and tumbling ones emit their remainder") {
+  CHECK(through("1 2 |9 3 4 5", aggregate(CountWindow{2}, 0, add)) == "3 |9 7 5");
   CHECK(through("1 2 3 4 5 6", aggregate(CountWindow{3, 2}, 0, add)) == "6 12");
   CHECK(through("1 2 3 5 4 7", aggregate(CountWindow{2}, parity, 0, add) | show) == "1=4 0=6 1=12");
+  CHECK(through("1 2 4 3 6 5 7 9 8 10", aggregate(CountWindow{3}, parity, 0, add) | show) ==
+        "0=12 1=9 1=16 0=18");
 }
 
 TEST_CASE("signal windows close just before their signal, also when empty") {
@@ -144,11 +147,10 @@ TEST_CASE("signal windows close just before their signal, also when empty") {
         "1=4 0=2 |1 |2 0=4");
 }
 
-TEST_CASE("time windows go by the data's time, and lose no late item") {
+TEST_CASE("time windows go by the data's time") {
   CHECK(through("-11 -1 0 9 |1 10 45", aggregate(TimeWindow{identity, 10}, 0, add)) ==
         "-11 -1 |1 9 10 45");
   CHECK(through("1 6 12", aggregate(TimeWindow{identity, 10, 5}, 0, add)) == "1 7 18 12");
-  CHECK(through("12 3 20", aggregate(TimeWindow{identity, 10}, 0, add)) == "15 20");
 }
 
 TEST_CASE("an impossible window is refused") {

@@ -313,7 +313,8 @@ class Grower {
         model, std::ranges::any_of(flows, &Flow::has_signals)};
   }
 
-  Flow join(const std::vector<Flow>& two) {
+  Flow join(const std::vector<Flow>& flows) {
+    const std::vector<Flow> two{changed(flows[0], never_late()), changed(flows[1], never_late())};
     const JoinWindow window{key_of, &Datum::time, below(2)};
     detail::Join<Datum, Datum, std::remove_const_t<decltype(window)>, decltype(&paired)> op(window,
                                                                                             paired);
@@ -325,7 +326,7 @@ class Grower {
       if (model.size() > longest_model) return;
       op.on_item(way == 0 ? Either(std::in_place_index<0>, *entry)
                           : Either(std::in_place_index<1>, *entry),
-                 emit);
+                 false, emit);
     });
     if (model.size() > longest_model) return merge(two, false);
     const Stream<Datum> left = sized(two[0]), right = sized(two[1]);

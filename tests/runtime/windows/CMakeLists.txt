@@ -1,1 +1,2 @@
-weir_test(windows SOURCES join_test.cpp reorder_test.cpp windows_test.cpp LIBRARIES weir::runtime weir::pinning)
+weir_test(windows SOURCES backlog_test.cpp join_test.cpp reorder_test.cpp windows_test.cpp
+           LIBRARIES weir::runtime weir::pinning)

@@ -18,6 +18,14 @@ inline void append_word(std::string& text, const std::string& word) {
   text += text.empty() ? word : ' ' + word;
 }
 
+/// For an operator that is driven by hand.
+template <class OnItem>
+struct Emit : OnItem {
+  static void signal(const Signal& /*signal*/) {}
+};
+template <class OnItem>
+Emit(OnItem) -> Emit<OnItem>;
+
 /// Drives an operator by hand over `items`, and returns what it says of late ones.
 template <class Op>
 std::pair<std::uint64_t, std::uint64_t> late_of(Op op, const std::vector<int>& items) {

@@ -1,6 +1,4 @@
 #include <doctest/doctest.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -45,7 +43,6 @@ std::string by_the_manual(const std::string& script, int size, int slide) {
       if (result.key != 1) append_word(text, spelled(result));
     }
   };
-  int now = INT32_MIN;
   std::istringstream words(script);
   for (std::string word; words >> word;) {
     if (word[0] == '|') {
@@ -53,7 +50,7 @@ std::string by_the_manual(const std::string& script, int size, int slide) {
       continue;
     }
     const int item = std::stoi(word);
-    now = std::max(now, time_of(item));
+    const int now = time_of(item);
     close_until(now);
     for (int start = slide == 0 ? now : now - size + 1; start <= now; ++start) {
       if (slide != 0 && start % slide != 0) continue;
@@ -70,7 +67,7 @@ std::string by_the_manual(const std::string& script, int size, int slide) {
   return text;
 }
 
-/// Has common keys and rare ones, ties, leaps, late items, negative times and signals.
+/// Has common keys and rare ones, ties, leaps, negative times and signals.
 std::string random_script(std::mt19937& random) {
   const auto below = [&](unsigned bound) { return static_cast<int>(random() % bound); };
   std::string script;
@@ -78,35 +75,22 @@ std::string random_script(std::mt19937& random) {
   for (int left = below(150); left > 0; --left) {
     time += below(40) == 0 ? below(60) : below(2);
     const int key = below(8) == 0 ? below(10) : 2 * below(2);
-    const int delay = below(15) == 0 ? below(9) : 0;
-    append_word(script, below(12) == 0 ? '|' + std::to_string(left)
-                                       : std::to_string((time - delay) * 10 + key));
+    append_word(script,
+                below(12) == 0 ? '|' + std::to_string(left) : std::to_string(time * 10 + key));
   }
   return script;
 }
 
 using Wiring = std::function<Stream<std::string>(const Stream<int>&)>;
 
-struct Run {
+/// The output, and then the message of a failure.
+std::string run_script(const std::string& script, const RunOptions& options, const Wiring& wire) {
   std::string output;
-  std::string late;  ///< the warning of late items, after the node's name
-};
-
-Run run_script(const std::string& script, const RunOptions& options, const Wiring& wire) {
-  Run run;
   Graph graph;
-  wire(graph.from("script", Script{script})).then("record", Record{&run.output});
-
-  const int terminal = ::dup(STDERR_FILENO), warnings = ::memfd_create("warnings", 0);
-  ::dup2(warnings, STDERR_FILENO);
-  CHECK_NOTHROW(graph.run(options));
-  ::dup2(terminal, STDERR_FILENO);
-  run.late.resize(1000);
-  run.late.resize(static_cast<std::size_t>(::pread(warnings, run.late.data(), run.late.size(), 0)));
-  run.late.erase(0, run.late.find("got "));
-  ::close(terminal);
-  ::close(warnings);
-  return run;
+  wire(graph.from("script", Script{script})).then("record", Record{&output});
+  const doctest::String failure = failure_of<std::runtime_error>([&] { graph.run(options); });
+  if (failure.size() != 0) append_word(output, failure.c_str());
+  return output;
 }
 
 /// Checks an operator in one node, and in a region of every width, with any ring and on any CPUs.
@@ -120,18 +104,16 @@ void check_everywhere(bool slides, Make make) {
     const std::string right = by_the_manual(script, size, slide);
     const auto op = make(size, slide) | spell;
     INFO("size ", size, ", slide ", slide, ": ", script);
-    const Run alone = run_script(script, {}, [&](const auto& in) { return in.then("op", op); });
-    CHECK(alone.output == right);
+    CHECK(run_script(script, {}, [&](const auto& in) { return in.then("op", op); }) == right);
 
     for (std::size_t width = 1; width <= 4; ++width) {
       RunOptions options = round / 3 % 2 == 0 ? on_one_cpu(1) : RunOptions{};
       options.buffer = std::array{1, 3, 256}[round % 3];
       options.width = width;
-      const Run wide = run_script(script, options, [&](const Stream<int>& in) {
+      const std::string wide = run_script(script, options, [&](const Stream<int>& in) {
         return round < 12 ? in.parallel("op", op) : in.parallel("op", key_of, op);
       });
-      CHECK(wide.output == right);
-      CHECK(wide.late == alone.late);
+      CHECK(wide == right);
     }
   }
 }
@@ -157,18 +139,46 @@ TEST_CASE("so do sessions") {
 
 TEST_CASE("a region closes a silent key's window before the signal that follows in the stream") {
   const auto op = aggregate(with_bounds(SessionWindow{time_of, 5}), key_of, std::string(), append);
-  const Run run = run_script("3 44 |1 54 |2 104", {.width = 4},
-                             [&](const Stream<int>& in) { return in.parallel("op", op | spell); });
-  CHECK(run.output == "|1 3@0..5=3, |2 4@4..10=44,54, 4@10..15=104,");
-  CHECK(run.late.empty());
+  const Wiring wide = [&](const Stream<int>& in) { return in.parallel("op", op | spell); };
+  CHECK(run_script("3 44 |1 54 |2 104", {.width = 4}, wide) ==
+        "|1 3@0..5=3, |2 4@4..10=44,54, 4@10..15=104,");
 }
 
-TEST_CASE("one time far in the future makes the rest late, and the run says so") {
-  const auto op = aggregate(with_bounds(TimeWindow{time_of, 5}), key_of, std::string(), append);
-  const Run run = run_script("3 90003 13 23", {.width = 2},
-                             [&](const Stream<int>& in) { return in.parallel("op", op | spell); });
-  CHECK(run.output == "3@0..5=3, 3@9000..9005=90003,13,23,");
-  CHECK(run.late.starts_with("got 2 late items, up to 8999 behind the latest time"));
+TEST_CASE("a late item fails the run with its lateness and the remedy, after the closed windows") {
+  const auto op =
+      aggregate(with_bounds(TimeWindow{time_of, 5}), key_of, std::string(), append) | spell;
+  for (const std::string node : {"op", "op.deal"}) {
+    const std::string output = run_script("3 90003 13 23", {.width = 2}, [&](const auto& in) {
+      return node == "op" ? in.then("op", op) : in.parallel("op", op);
+    });
+    CHECK(output.starts_with("3@0..5=3, node '" + node + "': an item is late by 8999:"));
+    CHECK(output.find("reorder") != output.npos);
+  }
+}
+
+TEST_CASE("the remainders of count windows come in the order of their first items, at any width") {
+  using Text = Keyed<int, std::string>;
+  const auto twice = flat_map<int>([](int item, auto& emit) { emit(item), emit(item + 1000); });
+  const auto thousand_and_key = [](int item) { return item / 1000 * 10 + key_of(item); };
+  const auto own_key = [](const Text& text) { return text.key % 10; };
+  const auto add_text = [](std::string& all, const Text& text) { all += '(' + text.value + ')'; };
+  const auto op = twice |
+                  aggregate(CountWindow{3}, thousand_and_key, std::string(), append, concatenate) |
+                  aggregate(CountWindow{5}, own_key, std::string(), add_text) |
+                  map([](const Text& text) { return text.value; });
+  const Wiring alone = [&](const Stream<int>& in) { return in.then("op", op); };
+  const Wiring wide = [&](const Stream<int>& in) { return in.parallel("op", key_of, op); };
+  CHECK(run_script("7 2 |1 12 22 5", {}, alone) ==
+        "|1 (2,12,22,)(1002,1012,1022,) (7,)(1007,) (5,)(1005,)");
+  std::mt19937 random(3);
+  for (std::size_t round = 0; round < 24; ++round) {
+    std::string script;
+    for (std::size_t i = 0; i < 4 * round; ++i) {
+      append_word(script, random() % 20 == 0 ? "|1" : std::to_string(10 * i + random() % 10));
+    }
+    const RunOptions options{.buffer = std::array{1, 3, 256}[round % 3], .width = 1 + round % 5};
+    CHECK(run_script(script, options, wide) == run_script(script, {}, alone));
+  }
 }
 
 TEST_CASE("a failure in a region ends the run after the windows that had closed, at any width") {
@@ -195,7 +205,7 @@ template <class Op>
 std::vector<std::string> results_by_hand(Op op) {
   auto bound = detail::bind<int>(std::move(op));
   std::vector<std::string> results;
-  const auto emit = [&](std::string result) { results.push_back(std::move(result)); };
+  Emit emit{[&](std::string result) { results.push_back(std::move(result)); }};
   for (int item = 0; item < 60; ++item) {
     bound.on_item(item, emit);
     if constexpr (detail::HasOnSignal<decltype(bound)>) {
@@ -205,7 +215,6 @@ std::vector<std::string> results_by_hand(Op op) {
     }
   }
   detail::call_on_end(bound, emit);
-  CHECK(detail::late_items_of(bound).count == 0);
   return results;
 }
 
@@ -238,8 +247,11 @@ TEST_CASE("work and memory follow the open windows, not their overlap or the str
   const auto feed = [](auto op) {
     Tally::most_alive = Tally::work = 0;
     auto bound = detail::bind<int>(std::move(op));
-    const auto drop = [](const auto& /*result*/) {};
-    for (int item = 0; item < 100'000; ++item) bound.on_item(item, drop);
+    Emit drop{[](const auto& /*result*/) {}};
+    for (int item = 0; item < 100'000; ++item) {
+      bound.on_item(item, drop);
+      while (detail::call_catch_up(bound, drop)) continue;
+    }
   };
   const auto passing_key = [](int item) { return item / 5000 * 10 + key_of(item); };
 
@@ -250,15 +262,19 @@ TEST_CASE("work and memory follow the open windows, not their overlap or the str
   CHECK(Tally::most_alive < 30);
 }
 
-TEST_CASE("an item is late if it is folded into other windows than its own") {
-  const auto late = [](auto window, const std::vector<int>& items) {
-    return late_of(aggregate(with_bounds(window), key_of, std::string(), append), items);
+TEST_CASE("an item is late if it is in other windows than the latest time") {
+  const auto failure = [](auto window, const std::vector<int>& items) {
+    auto bound = detail::bind<int>(aggregate(with_bounds(window), key_of, std::string(), append));
+    Emit drop{[](const Result& /*result*/) {}};
+    return failure_of<std::runtime_error>([&] {
+      for (const int item : items) bound.on_item(item, drop);
+    });
   };
-  using Late = std::pair<std::uint64_t, std::uint64_t>;
-  CHECK(late(TimeWindow{time_of, 10}, {190, 100, 150}) == Late{0, 0});
-  CHECK(late(TimeWindow{time_of, 10}, {100, 190, 90, 30, 200}) == Late{2, 16});
-  CHECK(late(TimeWindow{time_of, 7, 5}, {110, 100, 140, 120, 110}) == Late{1, 3});
-  CHECK(late(SessionWindow{time_of, 10}, {50, 51, 42, 60}) == Late{1, 1});
+  CHECK(failure(TimeWindow{time_of, 10}, {190, 100, 150}) == "");
+  CHECK(failure(TimeWindow{time_of, 10}, {100, 190, 90}) == doctest::Contains("late by 10:"));
+  CHECK(failure(TimeWindow{time_of, 7, 5}, {110, 100, 140, 120}) == "");
+  CHECK(failure(TimeWindow{time_of, 7, 5}, {140, 110}) == doctest::Contains("late by 3:"));
+  CHECK(failure(SessionWindow{time_of, 10}, {50, 51, 42}) == doctest::Contains("late by 1:"));
 }
 
 TEST_CASE("a key that is not equal to itself has a window to itself, and leaves nothing behind") {
@@ -266,7 +282,7 @@ TEST_CASE("a key that is not equal to itself has a window to itself, and leaves 
   auto bound = detail::bind<int>(
       aggregate(TimeWindow{time_of, 2, 1}, nan, std::string(), append, concatenate));
   std::string text;
-  const auto emit = [&](const auto& result) { append_word(text, result.value); };
+  Emit emit{[&](const auto& result) { append_word(text, result.value); }};
   for (const int item : {1, 2, 50}) bound.on_item(item, emit);
   bound.on_end(emit);
   CHECK(text == "1, 2, 1, 2, 50, 50,");

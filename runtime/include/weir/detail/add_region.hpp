@@ -32,6 +32,15 @@ struct AfterFirst<Chain<First, Second>> {
   static constexpr State state = std::max(AfterFirst<First>::state, state_of<Second>);
 };
 
+/// Each operator acts on items alone, or is an aggregate over count windows.
+template <class Op>
+inline constexpr bool count_driven = item_driven<Op> || is_count_aggregate<Op>;
+
+template <class First, class Second>
+inline constexpr bool count_driven<Chain<First, Second>> =
+    std::conjunction_v<std::bool_constant<count_driven<First>>,
+                       std::bool_constant<count_driven<Second>>>;
+
 template <class In, class Op>
 NodeFactory replicas_of(Op op) {
   return [op = std::move(op)] { return std::make_unique<OperatorNode<In, Op>>(op); };
@@ -47,18 +56,24 @@ auto add_region(const Builder& builder, const Name& name, std::size_t input,
   constexpr bool keyed = !std::is_same_v<KeyOf, InBatches>;
   constexpr bool by_time = is_event_time_aggregate<FirstOf<Op>>;
   static_assert(std::copy_constructible<Op>, "a region's operator must be copyable");
-  static_assert((by_time ? AfterFirst<Op>::is_item_driven : item_driven<Op>)&&!std::is_void_v<Out>,
+  static_assert((by_time ? AfterFirst<Op>::is_item_driven : count_driven<Op>)&&!std::is_void_v<Out>,
                 "a region's output would depend on its width if it had a sink, or an operator that "
                 "acts on signals, time or the end: give that a node of its own. A keyed TimeWindow "
                 "or SessionWindow may be in a region if it comes first there");
   static_assert(
-      !(by_time || item_driven<Op>) || state_of<Op> <= (keyed ? State::per_key : State::none),
+      !(by_time || count_driven<Op>) || state_of<Op> <= (keyed ? State::per_key : State::none),
       "a region would split this window's state among its replicas: put an aggregate "
       "with a key first in the region, or put the window after the region");
 
   if constexpr (!keyed) {
     return builder.add_region<T, Out, Out>(name, input, keyed, make_once<BatchDealer<T>>(),
                                            replicas_of<T>(std::move(op)), make_once<Merger<Out>>());
+  } else if constexpr (count_driven<Op> && !item_driven<Op>) {
+    return builder.add_region<Positioned<T>, Positioned<Out>, Out>(
+        name, input, keyed,
+        make_once<WindowDealer<T, KeyOf, Timeless>>(std::move(key_of), Timeless{}, WindowGrid{}),
+        replicas_of<Positioned<T>>(CountReplica<T, Op>{std::move(op)}),
+        make_once<WindowMerger<Out>>());
   } else if constexpr (!by_time) {
     return builder.add_region<T, Out, Out>(name, input, keyed,
                                            make_once<KeyDealer<T, KeyOf>>(std::move(key_of)),

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -11,6 +12,7 @@
 #include <utility>
 #include <variant>
 
+#include "weir/detail/backlog.hpp"
 #include "weir/detail/basic_operators.hpp"
 #include "weir/detail/count_windows.hpp"
 #include "weir/detail/open_windows.hpp"
@@ -94,37 +96,6 @@ struct Recipe {
   Combine combine;
 };
 
-template <class In, class Recipe>
-struct CountAggregate {
-  using Key = typename Recipe::template Key<In>;
-  using Output = typename Recipe::template Output<In>;
-  using Accumulator = typename Recipe::Accumulator;
-
-  struct Open {
-    std::conditional_t<Recipe::can_combine, SharedCounts<Accumulator>, SeparateCounts<Accumulator>>
-        windows;
-    std::int64_t items = 0;  // in the oldest
-  };
-
-  void on_item(const In& item, auto& emit) {
-    const auto found = open.try_emplace(as_kept<Key>(std::invoke(recipe.key_of, item))).first;
-    check_key_count(open.size());
-    auto& [windows, items] = found->second;
-    windows.add(recipe, items, item);
-    if (++items < recipe.window.size) return;
-
-    emit(Recipe::result(found->first, windows.take_oldest(recipe)));
-    items -= recipe.window.slide;
-    if (items == 0 && Recipe::is_keyed) open.erase(found);
-  }
-
-  Recipe recipe;
-  KeyMap<Key, Open> open{};
-};
-
-template <class In, class Recipe>
-inline constexpr State state_of<CountAggregate<In, Recipe>> = Recipe::state;
-
 inline std::int64_t ticks_of(std::int64_t count) { return count; }
 inline std::int64_t ticks_of(std::chrono::nanoseconds time) { return time.count(); }
 
@@ -149,6 +120,7 @@ class AxisAggregate {
 
  public:
   using Output = typename Recipe::template Output<In>;
+  static constexpr bool may_lag = Recipe::can_combine && !IsSession<Window>;
 
   AxisAggregate(Recipe given)  // NOLINT(*-explicit-*): `Unbound` builds it from braces
       : recipe(std::move(given)), timeline_(grid()), open_(grid()) {
@@ -167,7 +139,14 @@ class AxisAggregate {
       const bool closes = grid().oldest_start(signals_) + recipe.window.size == signals_ + 1;
       if (closes && !open_.next_end()) emit(Accumulator(recipe.initial));
     }
-    advance_to(++signals_, emit);
+    timeline_.advance(++signals_);
+    close_at_once(signals_, Plain<decltype(emit)>{emit});  // one window at most
+  }
+
+  template <class Emit>
+  friend void pass_signal(AxisAggregate& aggregate, const Signal& signal, Emit& emit) {
+    if constexpr (by_signal) aggregate.on_signal(signal, emit);
+    aggregate.forward(signal, Plain<Emit&>{emit});
   }
 
   // The clock is read once for each batch of items, which takes microseconds.
@@ -179,11 +158,13 @@ class AxisAggregate {
     return end != before ? Step::progressed : Step::starved;
   }
 
-  void on_end(auto& emit) { emit_until(end_of_time, emit); }
+  void on_end(auto& emit) { close_until(end_of_time, Plain<decltype(emit)>{emit}); }
 
-  LateItems late_items() const { return timeline_.late_items(); }
+  bool lags() const { return backlog_.lags(); }
+  bool catch_up(auto& emit) { return resume(Plain<decltype(emit)>{emit}); }
 
   // A region keeps the timeline and counts the items itself, and drives its replicas with these.
+  // They call `out.result(position, result)` and `out.signal(signal)`.
 
   WindowGrid grid() const { return grid_of(recipe.window); }
 
@@ -191,15 +172,19 @@ class AxisAggregate {
     open_.add(recipe, as_kept<Key>(std::invoke(recipe.key_of, item)), position, item);
   }
 
-  /// Calls `deliver(position, result)` for the windows that have ended by `time`.
-  void close_until(std::int64_t time, auto deliver) {
-    for (auto end = open_.next_end(); end && *end <= time; end = open_.next_end()) {
-      open_.close_next(recipe, [&](const Key& key, Accumulator&& value, std::int64_t start,
-                                   StreamPosition position) {
-        deliver(position, Recipe::result(key, std::move(value), start, position.time));
-      });
+  void close_until(std::int64_t time, auto out) {
+    if constexpr (may_lag) {
+      backlog_.close_until(time, Windows<decltype(out)>{*this, out});
+    } else {
+      close_at_once(time, out);
     }
   }
+
+  void forward(const Signal& signal, auto out) {
+    backlog_.forward(signal, Windows<decltype(out)>{*this, out});
+  }
+
+  bool resume(auto out) { return backlog_.catch_up(Windows<decltype(out)>{*this, out}); }
 
   Recipe recipe;
 
@@ -207,17 +192,47 @@ class AxisAggregate {
   using OnGrid = std::conditional_t<Recipe::can_combine, SharedPanes<Key, Accumulator>,
                                     SeparateWindows<Key, Accumulator>>;
 
+  /// The `out` of an aggregate that is in no region.
+  template <class EmitReference>
+  struct Plain {
+    void result(StreamPosition /*position*/, Output&& result) { emit(std::move(result)); }
+    void signal(const Signal& signal) { emit.signal(signal); }
+
+    EmitReference emit;
+  };
+
+  /// The open windows as the backlog sees them.
+  template <class Out>
+  struct Windows {
+    std::optional<std::int64_t> next_end() const { return owner.open_.next_end(); }
+    std::size_t close_next() { return owner.close_next(out); }
+    void forward(const Signal& signal) { out.signal(signal); }
+
+    AxisAggregate& owner;
+    Out& out;
+  };
+
   void advance_to(std::int64_t time, auto& emit) {
-    if (timeline_.advance(time)) emit_until(time, emit);
+    if (timeline_.advance(time)) close_until(time, Plain<decltype(emit)>{emit});
   }
 
-  void emit_until(std::int64_t time, auto& emit) {
-    close_until(time,
-                [&](StreamPosition /*position*/, Output&& result) { emit(std::move(result)); });
+  void close_at_once(std::int64_t time, auto out) {
+    for (auto end = open_.next_end(); end && *end <= time; end = open_.next_end()) close_next(out);
+  }
+
+  std::size_t close_next(auto& out) {
+    std::size_t results = 0;
+    open_.close_next(recipe, [&](const Key& key, Accumulator&& value, std::int64_t start,
+                                 StreamPosition position) {
+      out.result(position, Recipe::result(key, std::move(value), start, position.time));
+      ++results;
+    });
+    return results;
   }
 
   Timeline timeline_;
   std::conditional_t<IsSession<Window>, Sessions<Key, Accumulator>, OnGrid> open_;
+  Backlog backlog_;
   std::uint64_t items_ = 0;
   std::int64_t signals_ = 0;
 };
@@ -229,8 +244,6 @@ template <class In, class Recipe>
 inline constexpr bool is_event_time_aggregate<AxisAggregate<In, Recipe>> =
     GoesByEventTime<typename Recipe::Window>;
 
-template <class In, class Recipe>
-inline constexpr bool is_keyed_aggregate<CountAggregate<In, Recipe>> = Recipe::is_keyed;
 template <class In, class Recipe>
 inline constexpr bool is_keyed_aggregate<AxisAggregate<In, Recipe>> = Recipe::is_keyed;
 

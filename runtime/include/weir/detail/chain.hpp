@@ -54,13 +54,17 @@ concept HasOnEnd = requires(Op& op, AnyEmit& emit) {
 template <class Op>
 concept AtMostOne = Op::at_most_one;
 
+/// Holds results back when there are too many to make at once: see backlog.hpp.
+template <class Op>
+concept MayLag = Op::may_lag;
+
 /// Acts on items alone, so its output does not depend on which replica sees a signal or the end.
 template <class Op>
 inline constexpr bool item_driven = !HasOnSignal<Op> && !HasOnStep<Op> && !HasOnEnd<Op>;
 
 /// May emit between batches, and so also after its `on_end`.
 template <class Op>
-inline constexpr bool takes_steps = HasOnStep<Op>;
+inline constexpr bool takes_steps = HasOnStep<Op> || MayLag<Op>;
 
 /// What an operator is known to remember from one item to the next. A user's own is trusted.
 enum class State { none, per_key, shared };
@@ -75,6 +79,10 @@ inline constexpr bool is_keyed_aggregate = false;
 /// A region must tell such an operator how far time has come.
 template <class Op>
 inline constexpr bool is_event_time_aggregate = false;
+
+/// A region must tell such an operator where in the whole stream each item stood.
+template <class Op>
+inline constexpr bool is_count_aggregate = false;
 
 /// Holds something that works only in the process that built the graph.
 template <class Op>
@@ -108,6 +116,19 @@ void call_on_end(Op& op, Emit& emit) {
 }
 
 template <class Op>
+bool lags(const Op& op) {
+  if constexpr (MayLag<Op>) return op.lags();
+  return false;
+}
+
+/// Is called in every step. Emits some of what is held back, and says whether there was any.
+template <class Op, class Emit>
+bool call_catch_up(Op& op, Emit& emit) {
+  if constexpr (MayLag<Op>) return op.catch_up(emit);
+  return false;
+}
+
+template <class Op>
 std::string file_read_by(const Op& op) {
   if constexpr (requires { std::string(op.file()); }) return op.file();
   return {};
@@ -118,6 +139,7 @@ struct Chain {
   using Middle = typename First::Output;
   using Output = typename Second::Output;
   static constexpr bool at_most_one = AtMostOne<First> && AtMostOne<Second>;
+  static constexpr bool may_lag = MayLag<First> || MayLag<Second>;
 
   /// The first operator's `emit`.
   template <class Emit>
@@ -143,10 +165,17 @@ struct Chain {
   }
 
   template <class Emit>
-  void on_signal(const Signal& signal, Emit& emit) {
+  friend void pass_signal(Chain& chain, const Signal& signal, Emit& emit) {
+    Link<Emit> link{chain.second, emit};
+    pass_signal(chain.first, signal, link);
+  }
+
+  bool lags() const { return detail::lags(first) || detail::lags(second); }
+
+  template <class Emit>
+  bool catch_up(Emit& emit) {
     Link<Emit> link{second, emit};
-    if constexpr (HasOnSignal<First>) first.on_signal(signal, link);
-    if constexpr (HasOnSignal<Second>) second.on_signal(signal, emit);
+    return call_catch_up(second, emit) || call_catch_up(first, link);
   }
 
   template <class Emit>
@@ -155,8 +184,8 @@ struct Chain {
     if constexpr (takes_steps<First>) {
       if (later == Step::blocked || phase == Phase::first_is_done) return later;
       Link<Emit> link{second, emit};
-      const Step earlier = later == Step::finished ? later : first.on_step(context, link);
-      if (phase == Phase::first_has_ended &&
+      const Step earlier = later == Step::finished ? later : call_on_step(first, context, link);
+      if (phase == Phase::first_has_ended && !detail::lags(first) &&
           (earlier == Step::starved || earlier == Step::finished)) {
         phase = Phase::first_is_done;
         call_on_end(second, emit);
@@ -227,6 +256,19 @@ template <class First, class Second, class Emit, class Use>
 void with_first_emit(Chain<First, Second>& chain, Emit& emit, Use use) {
   typename Chain<First, Second>::template Link<Emit> link{chain.second, emit};
   with_first_emit(chain.first, link, use);
+}
+
+/// The same as `use(operator, its emit)` for every operator of a chain, in order.
+template <class Op, class Emit, class Use>
+void for_each_operator(Op& op, Emit& emit, const Use& use) {
+  use(op, emit);
+}
+
+template <class First, class Second, class Emit, class Use>
+void for_each_operator(Chain<First, Second>& chain, Emit& emit, const Use& use) {
+  typename Chain<First, Second>::template Link<Emit> link{chain.second, emit};
+  for_each_operator(chain.first, link, use);
+  for_each_operator(chain.second, emit, use);
 }
 
 /// A chain whose input type is not known yet.

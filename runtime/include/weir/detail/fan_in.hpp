@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <exception>
 #include <functional>
@@ -20,6 +21,7 @@
 
 #include "weir/detail/outlet.hpp"
 #include "weir/detail/signal_aligner.hpp"
+#include "weir/detail/timeline.hpp"
 
 namespace weir::detail {
 
@@ -186,8 +188,6 @@ class TimeOrdered final : public FanIn {
     return !unknown_.empty() && input == unknown_.back();
   }
 
-  LateItems late_items() const override { return late_items_of(op_); }
-
  private:
   Step advance(const Ports& ports) {
     // A step is long enough to pay for the worker's round, which has a node for each input.
@@ -195,7 +195,7 @@ class TimeOrdered final : public FanIn {
     StepBudget budget(*ports.timer);
     std::size_t done = 0;
     while (done < most && !outlet_.holds() && !budget.is_spent_after(done) && learn_heads(ports) &&
-           pass_on_first()) {
+           pass_on_first(ports)) {
       ++done;
     }
     if (done != 0) return Step::progressed;
@@ -221,6 +221,7 @@ class TimeOrdered final : public FanIn {
       } else if (const Signal* signal = std::get_if<1>(&waiting.front())) {
         aligner.arrive(i, *signal);
         waiting.pop_front();
+        ++at_signals_;
       } else {
         by_time_.push_back(i);
         std::push_heap(by_time_.begin(), by_time_.end(), is_later());
@@ -229,19 +230,41 @@ class TimeOrdered final : public FanIn {
     return true;
   }
 
-  bool pass_on_first() {
+  bool pass_on_first(const Ports& ports) {
     if (const Signal* signal = aligner.next()) {
       outlet_.signal(*signal);
       unknown_ = aligner.release();
+      at_signals_ -= unknown_.size();
       return true;
     }
     if (by_time_.empty()) return false;
     std::pop_heap(by_time_.begin(), by_time_.end(), is_later());
-    auto& waiting = lanes_[unknown_.emplace_back(by_time_.back())].waiting;
+    const std::size_t first = unknown_.emplace_back(by_time_.back());
     by_time_.pop_back();
-    op_.on_item(std::move(std::get<0>(waiting.front())), outlet_);
-    waiting.pop_front();
+    op_.on_item(std::move(std::get<0>(lanes_[first].waiting.front())), at_signals_ == 0, outlet_);
+    lanes_[first].waiting.pop_front();
+    if constexpr (Op::needs_order) {
+      streak_ = std::exchange(last_input_, first) == first ? streak_ + 1 : 1;
+      if (streak_ % usual_lane_limit == 0) {
+        for (const std::size_t passed_over : by_time_) check_order(ports, passed_over);
+      }
+    }
     return true;
+  }
+
+  // A time far in the future stops its input for as long as another has items, which may be for
+  // ever. So the items behind it are found to be late before their turn has come.
+  void check_order(const Ports& ports, std::size_t i) {
+    constexpr std::size_t most_checked = 256;
+    const auto& waiting = lanes_[i].waiting;
+    std::int64_t latest = start_of_time;
+    for (std::size_t at = 0; at < std::min(most_checked, waiting.size()); ++at) {
+      if (at + 1 == waiting.size()) fill(ports, i);
+      if (waiting[at].index() != 0) continue;
+      const std::int64_t time = op_.time_of(std::get<0>(waiting[at]));
+      if (time < latest) throw_late_item(time, latest);
+      latest = time;
+    }
   }
 
   Step set_aside(const Ports& ports) {
@@ -265,6 +288,9 @@ class TimeOrdered final : public FanIn {
   // Each input is in one of these two, or waits in the aligner, or has ended.
   std::vector<std::size_t> unknown_;
   std::vector<std::size_t> by_time_;  // a heap of those that have an item next
+  std::size_t at_signals_ = 0;
+  std::size_t last_input_ = 0;
+  std::size_t streak_ = 0;  // of items from that input
   Outlet<typename Op::Output> outlet_;
   std::exception_ptr failure_;
 };
@@ -272,6 +298,7 @@ class TimeOrdered final : public FanIn {
 /// For `TimeOrdered`: passes the items of inputs of one type on unchanged.
 template <class T, class TimeOf>
 struct Interleave {
+  static constexpr bool needs_order = false;
   using Input = T;
   using Output = T;
 
@@ -281,7 +308,7 @@ struct Interleave {
   }
 
   auto time_of(const T& item) { return std::invoke(time, item); }
-  void on_item(T&& item, auto& emit) { emit(std::move(item)); }
+  void on_item(T&& item, bool /*is_earliest*/, auto& emit) { emit(std::move(item)); }
 
   TimeOf time;
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -35,7 +36,7 @@ class RecentItems {
 
   /// Forgets the items that lie more than `within` before `now`.
   void expire(std::int64_t now, std::uint64_t within) {
-    while (!arrivals_.empty() && distance(arrivals_.front().first, now) > within) {
+    while (!arrivals_.empty() && is_too_early(arrivals_.front().first, now, within)) {
       const auto found = by_key_.find(arrivals_.front().second);
       found->second.pop_front();
       if (found->second.empty()) by_key_.erase(found);
@@ -43,18 +44,20 @@ class RecentItems {
     }
   }
 
+  /// Those that lie too far before `time` must have expired.
   template <class Visit>
   void for_each_near(const Key& key, std::int64_t time, std::uint64_t within, Visit visit) const {
     const auto found = by_key_.find(key);
     if (found == by_key_.end()) return;
     for (const auto& [when, item] : found->second) {
-      if (distance(when, time) <= within) visit(item);
+      if (is_too_early(time, when, within)) return;
+      visit(item);
     }
   }
 
  private:
-  static std::uint64_t distance(std::int64_t a, std::int64_t b) {
-    return time_between(std::min(a, b), std::max(a, b));
+  static bool is_too_early(std::int64_t time, std::int64_t other, std::uint64_t within) {
+    return time < other && time_between(time, other) > within;
   }
 
   KeyMap<Key, std::list<std::pair<std::int64_t, T>>> by_key_;
@@ -75,17 +78,10 @@ auto& for_side(std::pair<Left, Right>& each) {
 template <std::size_t side, class Functions>
 using ForSide = std::remove_reference_t<decltype(for_side<side>(std::declval<Functions&>()))>;
 
-/// What the keys of both sides are compared as: a type that loses neither, or else the left's.
+/// Has as its `type`, if there is one, what the keys of both sides are compared as.
 template <class Left, class Right, class KeyOf>
-struct JoinKey {
-  using OfLeft = KeptKey<ForSide<0, KeyOf>, Left>;
-  using OfRight = KeptKey<ForSide<1, KeyOf>, Right>;
-  static constexpr bool has_common = requires { typename std::common_type_t<OfLeft, OfRight>; };
-  static constexpr bool is_sound = has_common || (std::is_same_v<ForSide<0, KeyOf>, KeyOf> &&
-                                                  std::constructible_from<OfLeft, OfRight>);
-  using Type = typename std::conditional_t<has_common, std::common_type<OfLeft, OfRight>,
-                                           std::type_identity<OfLeft>>::type;
-};
+using JoinKey =
+    std::common_type<KeptKey<ForSide<0, KeyOf>, Left>, KeptKey<ForSide<1, KeyOf>, Right>>;
 
 /// If not, the compiler has said why.
 template <class Left, class Right, class KeyOf, class TimeOf, class Combine>
@@ -107,7 +103,7 @@ constexpr bool join_fits() {
                 "a join's last function must take (const Left&, const Right&), and return the item "
                 "to emit");
   if constexpr (keys) {
-    constexpr bool comparable = JoinKey<Left, Right, KeyOf>::is_sound;
+    constexpr bool comparable = requires { typename JoinKey<Left, Right, KeyOf>::type; };
     static_assert(comparable, "a join's two key functions must return the same type");
     return comparable && times && combines;
   }
@@ -116,9 +112,10 @@ constexpr bool join_fits() {
 
 template <class Left, class Right, class Window, class Combine>
 class Join {
-  using Key = typename JoinKey<Left, Right, decltype(Window::key_of)>::Type;
+  using Key = typename JoinKey<Left, Right, decltype(Window::key_of)>::type;
 
  public:
+  static constexpr bool needs_order = true;
   using Input = std::variant<Left, Right>;
   using Output = std::remove_cvref_t<std::invoke_result_t<Combine&, const Left&, const Right&>>;
 
@@ -136,12 +133,16 @@ class Join {
                : detail::event_time(for_side<1>(window_.time_of), std::get<1>(either));
   }
 
-  void on_item(Input&& either, auto& emit) {
+  /// While one input waits at a signal, the other may run ahead of it. So each has its own time,
+  /// and `is_earliest` says whether the other input is known to have come this far too.
+  void on_item(Input&& either, bool is_earliest, auto& emit) {
     const std::int64_t time = time_of(either);
-    if (time < now_) late_.add(time, now_);  // some of its partners may have expired
-    now_ = std::max(now_, time);
-    lefts_.expire(now_, window_.within);
-    rights_.expire(now_, window_.within);
+    std::int64_t& own = reached_[either.index()];
+    if (time < own) throw_late_item(time, own);
+    own = time;
+    if (is_earliest) reached_[1 - either.index()] = std::max(reached_[1 - either.index()], time);
+    lefts_.expire(reached_[1], window_.within);
+    rights_.expire(reached_[0], window_.within);
     if (Left* left = std::get_if<0>(&either)) {
       meet<0>(*left, time, lefts_, rights_,
               [&](const Right& right) { emit(combine_(*left, right)); });
@@ -151,8 +152,6 @@ class Join {
               [&](const Left& other) { emit(combine_(other, right)); });
     }
   }
-
-  LateItems late_items() const { return late_; }
 
  private:
   template <std::size_t index, class T>
@@ -171,8 +170,7 @@ class Join {
 
   Window window_;
   Combine combine_;
-  std::int64_t now_ = start_of_time;
-  LateItems late_;
+  std::array<std::int64_t, 2> reached_{start_of_time, start_of_time};  // by each input
   RecentItems<Key, Left> lefts_;
   RecentItems<Key, Right> rights_;
 };

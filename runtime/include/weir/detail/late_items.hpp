@@ -1,4 +1,4 @@
-// The count of items that came too late for their place in time.
+// The count of items that `reorder` has dropped.
 #pragma once
 
 #include <algorithm>
@@ -25,7 +25,7 @@ struct LateItems {
   std::uint64_t most_behind = 0;  ///< the latest time so far, in the data's own unit
 };
 
-/// None, unless the operator is one of ours that goes by time.
+/// None, unless the operator is a `reorder` or has one fused into it.
 template <class Op>
 LateItems late_items_of(const Op& op) {
   if constexpr (requires { LateItems{} += op.late_items(); }) return op.late_items();

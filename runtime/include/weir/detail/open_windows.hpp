@@ -1,10 +1,11 @@
 // Three ways to hold an aggregate's open windows. Each has these members:
 //
-//   add(recipe, key, position, item)  folds an item in; the windows before its time are closed
+//   add(recipe, key, position, item)  folds an item in
 //   next_end()                        of the window that closes next, if any is open
 //   close_next(recipe, deliver)       calls deliver(key, accumulator, start, position) for each of
 //                                     that window's results, in the order of their positions
 //
+// Before `add`, the windows that have ended by its time must be closed, except in `SharedPanes`.
 // What one key gets never depends on the other keys, so a region may share them out as it likes.
 // A copy is good only while no window is open, which is when a region makes its replicas.
 #pragma once
@@ -130,8 +131,8 @@ class KeyedList {
   KeyMap<Key, Iterator> by_key_;
 };
 
-/// Overlapping windows share their panes, so an item is folded once. Only the panes of one window
-/// are held: that which closes next.
+/// Overlapping windows share their panes, so an item is folded once. A pane has a part in many
+/// results, which may therefore be made little by little while the panes of later windows arrive.
 template <class Key, class Accumulator>
 class SharedPanes {
  public:
@@ -148,16 +149,26 @@ class SharedPanes {
   }
 
   void close_next(auto& recipe, auto deliver) {
+    const std::int64_t end = start_ + grid_.size;
+    for (auto pane = panes_.begin() + static_cast<std::ptrdiff_t>(panes_inside_);
+         pane != panes_.end() && pane->first_item.time < end; ++pane, ++panes_inside_) {
+      if (pane->owner->panes_inside++ == 0) ++keys_inside_;
+    }
     for_each_key([&](OfKey& owner) {
-      deliver(owner.key, owner.accumulators.total(recipe.combine), start_,
-              StreamPosition{start_ + grid_.size, owner.oldest->first_item.index});
+      deliver(owner.key, owner.accumulators.total(recipe.combine, owner.panes_inside), start_,
+              StreamPosition{end, owner.oldest->first_item.index});
     });
     start_ += grid_.slide;
     for (; !panes_.empty() && panes_.front().first_item.time < start_; panes_.pop_front()) {
       const Pane& pane = panes_.front();
       pane.owner->accumulators.pop();
       pane.owner->oldest = pane.next;
+      --panes_inside_;
+      if (--pane.owner->panes_inside == 0) --keys_inside_;
       if (pane.next == nullptr) keys_.erase(pane.owner);
+    }
+    if (panes_inside_ == 0 && !panes_.empty()) {
+      start_ = grid_.oldest_start(panes_.front().first_item.time);  // past the empty windows
     }
   }
 
@@ -170,6 +181,7 @@ class SharedPanes {
     PaneQueue<Accumulator> accumulators{};
     Pane* oldest = nullptr;
     Pane* newest = nullptr;
+    std::size_t panes_inside = 0;
   };
   using Owner = typename KeyedList<Key, OfKey>::Iterator;
 
@@ -192,7 +204,7 @@ class SharedPanes {
   // In the order of the keys' first items. Most keys turn up among the first few panes, which are
   // in that order already. To read on for the rest would cost more than to sort them.
   void for_each_key(auto visit) {
-    std::size_t missing = keys_.states.size();
+    std::size_t missing = keys_inside_;
     auto pane = panes_.begin();
     for (std::size_t budget = 4 * missing; missing != 0 && budget != 0; --budget, ++pane) {
       if (pane->owner->oldest != &*pane) continue;
@@ -202,9 +214,11 @@ class SharedPanes {
     if (missing == 0) return;
 
     std::vector<std::pair<std::uint64_t, OfKey*>> rest;
-    for (OfKey& owner : keys_.states) {
-      const std::uint64_t first = owner.oldest->first_item.index;
-      if (first >= pane->first_item.index) rest.emplace_back(first, &owner);
+    for (auto owner = keys_.states.begin(); rest.size() < missing; ++owner) {
+      const std::uint64_t first = owner->oldest->first_item.index;
+      if (owner->panes_inside != 0 && first >= pane->first_item.index) {
+        rest.emplace_back(first, &*owner);
+      }
     }
     std::sort(rest.begin(), rest.end());
     for (const auto& [first, owner] : rest) visit(*owner);
@@ -214,6 +228,9 @@ class SharedPanes {
   std::int64_t start_ = 0;  // of the window that closes next
   KeyedList<Key, OfKey> keys_;
   std::deque<Pane> panes_;  // in the order of their first items
+  // How many of those, and of the keys, are known to be in the window that closes next.
+  std::size_t panes_inside_ = 0;
+  std::size_t keys_inside_ = 0;
 };
 
 /// Each key has one session at most, which ends `WindowGrid::size` after its last item.

@@ -35,7 +35,7 @@ class OperatorNode final : public Node {
   Step advance(Context& context, const Ports& ports) {
     const Step own = own_step(context);
     if (own == Step::blocked) return own;
-    if (outlet_.holds()) return Step::progressed;
+    if (outlet_.holds() || catch_up()) return Step::progressed;
     if (ended_ && own == Step::progressed) return own;
     if (ended_ && failure_) std::rethrow_exception(failure_);
     if (ended_) return Step::finished;
@@ -57,10 +57,24 @@ class OperatorNode final : public Node {
     try {
       if (!failure_) return call_on_step(op_, context, outlet_);
     } catch (...) {
-      failure_ = std::current_exception();
-      ended_ = true;
+      give_up();
     }
     return Step::starved;
+  }
+
+  // Results that were due before a failure still go out, unless it lies on their way.
+  bool catch_up() {
+    try {
+      return MayLag<Op> && !has_given_up_ && call_catch_up(op_, outlet_);
+    } catch (...) {
+      give_up();
+      return true;
+    }
+  }
+
+  void give_up() {
+    if (!failure_) failure_ = std::current_exception();
+    ended_ = has_given_up_ = true;
   }
 
   Step feed(Context& context, const Ports& ports) requires is_source {
@@ -164,6 +178,7 @@ class OperatorNode final : public Node {
   Outlet<Out> outlet_;
   BatchSize batch_;
   bool ended_ = false;
+  bool has_given_up_ = false;
   std::exception_ptr failure_;
 };
 

@@ -15,18 +15,18 @@ namespace weir::detail {
 template <class Accumulator>
 class PaneQueue {
  public:
-  bool empty() const noexcept { return oldest_ == panes_.size(); }
+  std::size_t size() const noexcept { return panes_.size() - oldest_; }
   void push(const Accumulator& initial) { panes_.push_back({initial}); }
   void pop() noexcept { ++oldest_; }
 
-  /// May be changed until the next `total`.
+  /// May be changed until a `total` has covered it.
   Accumulator& newest() noexcept { return panes_.back().value; }
 
-  /// Of all the panes, oldest first. There must be one.
+  /// Of the oldest `count` panes: one at least, and all that are left of the last total's.
   template <class Combine>
-  Accumulator total(Combine& combine) {
-    if (oldest_ >= split_) move_split(combine);
-    for (; totalled_ < panes_.size(); ++totalled_) {
+  Accumulator total(Combine& combine, std::size_t count) {
+    if (oldest_ >= split_) move_split(combine, count);
+    for (; totalled_ < oldest_ + count; ++totalled_) {
       if (const Accumulator& pane = panes_[totalled_].value; newer_) {
         combine(*newer_, pane);
       } else {
@@ -44,13 +44,13 @@ class PaneQueue {
   };
 
   template <class Combine>
-  void move_split(Combine& combine) {
+  void move_split(Combine& combine, std::size_t count) {
     panes_.erase(panes_.begin(), panes_.begin() + static_cast<std::ptrdiff_t>(oldest_));
-    for (std::size_t i = panes_.size() - 1; i > 0; --i) {
+    for (std::size_t i = count - 1; i > 0; --i) {
       combine(panes_[i - 1].value, std::as_const(panes_[i].value));
     }
     oldest_ = 0;
-    split_ = totalled_ = panes_.size();
+    split_ = totalled_ = count;
     newer_.reset();
   }
 

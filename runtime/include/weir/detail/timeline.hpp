@@ -32,6 +32,16 @@ std::int64_t event_time(TimeOf& time_of, const T& item) {
   }
 }
 
+[[noreturn, gnu::cold]] inline void throw_late_item(std::int64_t time, std::int64_t latest) {
+  const std::string lateness = std::to_string(time_between(time, latest));
+  throw std::runtime_error("an item is late by " + lateness + ": its time is " +
+                           std::to_string(time) + ", and an earlier item's was " +
+                           std::to_string(latest) +
+                           ". If both times are right, put reorder(time_of, lateness) before this "
+                           "operator, with a lateness of at least " +
+                           lateness);
+}
+
 /// Orders the items that go into an aggregate, and the results that come out of it.
 struct StreamPosition {
   std::int64_t time = 0;    ///< that an item counts as of, or at which a result's window ends
@@ -73,16 +83,14 @@ class Timeline {
   /// The time that stands for the current pane.
   std::int64_t now() const noexcept { return now_; }
 
-  /// Says whether `time` lies in a new pane. One that lies in an earlier pane is counted as late.
+  /// Says whether `time` lies in a new pane. Throws if it lies in an earlier one.
   bool advance(std::int64_t time) {
     latest_ = std::max(latest_, time);
-    if (time < pane_start_) late_.add(time, latest_);
+    if (time < pane_start_) throw_late_item(time, latest_);
     if (time < pane_end_) return false;
     enter_pane(time);
     return true;
   }
-
-  LateItems late_items() const noexcept { return late_; }
 
  private:
   void enter_pane(std::int64_t time) {
@@ -98,7 +106,6 @@ class Timeline {
   std::int64_t latest_ = start_of_time;
   std::int64_t pane_start_ = start_of_time;
   std::int64_t pane_end_ = start_of_time;
-  LateItems late_;
 };
 
 }  // namespace weir::detail

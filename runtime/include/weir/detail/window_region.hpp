@@ -1,4 +1,4 @@
-// A parallel region around keyed windows that go by the data's time.
+// A parallel region around keyed windows.
 //
 // A replica sees only its own keys, so it cannot tell from them how far time has come. The dealer
 // can: it gives each item its position in the whole stream, and sends every replica a signal when
@@ -6,6 +6,9 @@
 // Between two signals, therefore, the replicas together bring the results of the same windows, each
 // in the order of their positions. The merger interleaves them into the order that a single node
 // would give, and stores nothing.
+//
+// Count windows need no time, but the same positions put their remainders in order at the end. For
+// them, time passes with every item.
 //
 // It cannot deadlock. The merger waits for a replica only while another has results, which means
 // that time has passed; and the dealer then signals that before it waits for anything else.
@@ -19,6 +22,7 @@
 #include <numeric>
 #include <queue>
 #include <span>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -48,6 +52,9 @@ inline StreamPosition announced_by(const Signal& signal) {
   return {std::bit_cast<std::int64_t>(signal.value), signal.id};
 }
 
+/// Stands for the time function of count windows.
+struct Timeless {};
+
 template <class T, class KeyOf, class TimeOf>
 class WindowDealer final : public Node {
  public:
@@ -74,8 +81,6 @@ class WindowDealer final : public Node {
     }
   }
 
-  LateItems late_items() const override { return timeline_.late_items(); }
-
  private:
   // One signal serves for all the panes that a run of items has passed.
   Step deal(std::span<T> items, const Ports& ports) {
@@ -85,7 +90,11 @@ class WindowDealer final : public Node {
         full_ = &output;
         return false;
       }
-      time_has_passed_ |= timeline_.advance(detail::event_time(time_of_, std::as_const(item)));
+      if constexpr (std::is_same_v<TimeOf, Timeless>) {
+        time_has_passed_ = true;
+      } else {
+        time_has_passed_ |= timeline_.advance(detail::event_time(time_of_, std::as_const(item)));
+      }
       return output.try_push({{timeline_.now(), items_++}, std::move(item)});
     });
   }
@@ -107,32 +116,56 @@ class WindowDealer final : public Node {
   std::exception_ptr failure_;
 };
 
-/// Runs `Op`: an aggregate, with whatever is fused after it.
+/// Gives all that comes of one item or result its position.
+template <class T, class Emit>
+struct PositioningEmit {
+  void operator()(T item) { emit(Positioned<T>{position, std::move(item)}); }
+  void signal(const Signal& signal) {
+    emit.signal(announcement_of(position));
+    emit.signal(signal);
+  }
+  void stop() { emit.stop(); }
+
+  /// Calls `work`, which emits through this, and announces its failure.
+  void announcing_failure(auto work) try { work(); } catch (...) {
+    emit.signal(announcement_of(position));
+    throw;
+  }
+
+  Emit& emit;
+  StreamPosition position{.time = start_of_time};
+};
+
+/// Runs `Op`: an aggregate by time, with whatever is fused after it.
 template <class In, class Op>
 struct WindowReplica {
-  using Result = typename Op::Output;
-  using Output = Positioned<Result>;
+  using Output = Positioned<typename Op::Output>;
+  static constexpr bool may_lag = MayLag<Op>;
 
-  /// Gives all that comes of one result that result's position.
+  /// The aggregate's results go through the rest of the chain, and the dealer's signals around it.
   template <class Emit>
-  struct PositioningEmit {
-    void operator()(Result item) { emit(Output{position, std::move(item)}); }
-    void signal(const Signal& signal) {
-      emit.signal(announcement_of(position));
-      emit.signal(signal);
+  struct Out {
+    void result(StreamPosition position, auto&& result) {
+      PositioningEmit<typename Op::Output, Emit> last{emit, position};
+      last.announcing_failure([&] {
+        with_first_emit(op, last,
+                        [&](auto& next) { next(std::forward<decltype(result)>(result)); });
+      });
     }
-    void stop() { emit.stop(); }
+    void signal(const Signal& signal) { emit.signal(signal); }
 
+    Op& op;
     Emit& emit;
-    StreamPosition position{.time = start_of_time};
   };
 
-  void on_item(Positioned<In>&& dealt, auto& emit) {
+  template <class Emit>
+  void on_item(Positioned<In>&& dealt, Emit& emit) {
     if (dealt.position.time > now) on_time(dealt.position.time, emit);
     try {
       detail::first_of(op).add(dealt.item, dealt.position);
     } catch (...) {
-      emit.signal(announcement_of({now, UINT64_MAX}));  // after every window that has ended
+      // After every window that has ended.
+      detail::first_of(op).forward(announcement_of({now, UINT64_MAX}), Out<Emit>{op, emit});
       throw;
     }
   }
@@ -140,21 +173,15 @@ struct WindowReplica {
   template <class Emit>
   void on_time(std::int64_t time, Emit& emit) {
     now = time;
-    PositioningEmit<Emit> last{emit};
-    try {
-      with_first_emit(op, last, [&](auto& next) {
-        detail::first_of(op).close_until(time, [&](StreamPosition position, auto&& result) {
-          last.position = position;
-          next(std::forward<decltype(result)>(result));
-        });
-      });
-    } catch (...) {
-      emit.signal(announcement_of(last.position));
-      throw;
-    }
+    detail::first_of(op).close_until(time, Out<Emit>{op, emit});
   }
 
   void on_end(auto& emit) { on_time(end_of_time, emit); }
+
+  template <class Emit>
+  bool catch_up(Emit& emit) {
+    return detail::first_of(op).resume(Out<Emit>{op, emit});
+  }
 
   /// Takes the place of the `pass_signal` that other operators get, which hides a signal's kind.
   template <class Emit>
@@ -162,11 +189,51 @@ struct WindowReplica {
     if (signal.stamp.kind == SignalKind::time) {
       replica.on_time(static_cast<std::int64_t>(signal.id), emit);
     }
-    emit.signal(signal);
+    detail::first_of(replica.op).forward(signal, Out<Emit>{replica.op, emit});
   }
 
   Op op;
   std::int64_t now = start_of_time;
+};
+
+/// Runs `Op`: count windows, with operators that act on items alone before and after them.
+template <class In, class Op>
+struct CountReplica {
+  using Output = Positioned<typename Op::Output>;
+
+  template <class Emit>
+  void on_item(Positioned<In>&& dealt, Emit& emit) {
+    PositioningEmit<typename Op::Output, Emit> last{emit};
+    move_to({.index = dealt.position.index}, last);
+    last.announcing_failure([&] { op.on_item(std::move(dealt.item), last); });
+  }
+
+  // A remainder takes the position of its first item's cause, with a bit of the time set that is
+  // higher for each aggregate of the chain. That sorts it after all that earlier ones emit.
+  template <class Emit>
+  void on_end(Emit& emit) {
+    PositioningEmit<typename Op::Output, Emit> last{emit};
+    std::int64_t bit = 1;
+    const auto close = [&]<class Each>(Each& each, [[maybe_unused]] auto& next) {
+      if constexpr (is_count_aggregate<Each>) {
+        each.close_remainders([&](StreamPosition cause, auto&& result) {
+          move_to({cause.time | bit, cause.index}, last);
+          next(std::forward<decltype(result)>(result));
+        });
+        bit *= 2;
+      }
+    };
+    last.announcing_failure([&] { for_each_operator(op, last, close); });
+  }
+
+  void move_to(StreamPosition position, auto& last) {
+    last.position = position;
+    for_each_operator(op, last, [&]<class Each>([[maybe_unused]] Each& each, auto& /*emit*/) {
+      if constexpr (is_count_aggregate<Each>) each.cause = position;
+    });
+  }
+
+  Op op;
 };
 
 template <class T>
