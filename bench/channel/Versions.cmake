@@ -2,12 +2,15 @@
 # commit's, each time with the library in a namespace of its own (see weir_ends.hpp).
 set(WEIR_BENCH_COMMITS "" CACHE STRING "Commits whose channels also enter bench_channel, as a list")
 
+# Two units of about equal size, so that a change to the channel is soon built on two CPUs.
+set(smaller interrupts.cpp weir_calls.cpp weir_messages.cpp weir_sets.cpp)
+set_source_files_properties(${smaller} PROPERTIES UNITY_GROUP smaller)
+
 function(weir_channel_version namespace contender headers)
   set(target bench_${namespace})
-  add_library(${target} OBJECT
-              interrupts.cpp weir.cpp weir_calls.cpp weir_messages.cpp weir_sets.cpp)
+  add_library(${target} OBJECT weir.cpp ${smaller})
   weir_configure(${target})
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   target_include_directories(${target} PRIVATE ${headers})
   target_compile_definitions(${target} PRIVATE WEIR_LIBRARY=${namespace})
   target_link_libraries(${target} PRIVATE weir::contest)
