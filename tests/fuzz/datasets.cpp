@@ -57,6 +57,7 @@ void table(std::string_view input) {
   read_twice(input, {.by = By::columns});
   read_twice(input, {.dataset_size = 2, .decimal = DecimalMark::comma, .header = 1});
   read_twice(input, {.separator = ' ', .labels = std::vector<std::size_t>{1}});
+  read_twice(input, {.footer = 2, .missing = {"*", "-9"}, .summaries = Summaries::skip});
   for (const char separator : {',', ';', ' '}) {
     const Layout layout{separator, std::nullopt, 1, {Layout::Role::label}, 3, 2};
     read_after_head(input, layout, TableUse::datasets);

@@ -8,11 +8,15 @@ weir_library(variance_formats
   npy_header.cpp
   spill_file.cpp
   table/cells.cpp
+  table/columns.cpp
+  table/footer.cpp
   table/layout.cpp
   table/number.cpp
+  table/read.cpp
   table/rows.cpp
   table/sample.cpp
   table/titles.cpp
+  table/words.cpp
   transpose.cpp)
 target_link_libraries(weir_variance_formats PRIVATE FastFloat::fast_float weir::support)
 

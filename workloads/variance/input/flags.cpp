@@ -1,6 +1,5 @@
 #include "workloads/variance/input/flags.hpp"
 
-#include <array>
 #include <stdexcept>
 #include <string>
 
@@ -38,8 +37,9 @@ std::vector<std::size_t> parse_labels(const std::string& text) {
 
 std::vector<detail::Flag> input_flags(InputOptions& options) {
   const Words directions{"rows", "columns"};
-  const Words separators{"comma", "semicolon", "tab", "space", "pipe", "none"};
+  const Words separators(separator_names.begin(), separator_names.end());
   const Words marks{"point", "comma"};
+  const Words choices{"skip", "keep"};
   return {
       {"--by", "rows|columns", "Which way the datasets run (default: rows)",
        [=, &options](const std::string& text) {
@@ -60,9 +60,7 @@ std::vector<detail::Flag> input_flags(InputOptions& options) {
         "float32", "float64", "longdouble"}},
       {"--separator", "NAME", "What splits a table's cells: " + detail::choices_text(separators),
        [=, &options](const std::string& text) {
-         constexpr std::array<char, 6> characters{',', ';', '\t', ' ', '|', no_separator};
-         options.separator =
-             parse_character(text, separators, {characters.data(), characters.size()});
+         options.separator = parse_character(text, separators, separator_characters);
        },
        separators},
       {"--decimal", "point|comma", "A table's decimal mark",
@@ -72,6 +70,15 @@ std::vector<detail::Flag> input_flags(InputOptions& options) {
        marks},
       {"--header", "N", "How many lines stand above a table's data",
        [&](const std::string& text) { options.header = detail::parse_count(text); }},
+      {"--footer", "N", "How many lines stand below a table's data",
+       [&](const std::string& text) { options.footer = detail::parse_count(text); }},
+      {"--summaries", "skip|keep", "Whether a table's rows such as Total and Mean are data",
+       [=, &options](const std::string& text) {
+         options.summaries = static_cast<Summaries>(detail::parse_choice(text, choices));
+       },
+       choices},
+      {"--missing", "LIST", "More marks of a missing cell in a table, as in '***,-999'",
+       [&](const std::string& text) { options.missing = detail::split_list(text); }},
       {"--labels", "COLUMNS", "The columns of a table that hold no data, as in 1,5, or none",
        [&](const std::string& text) { options.labels = parse_labels(text); }},
       {"--columns", "LIST", "Read only these columns of a table, by name or by number from 1",

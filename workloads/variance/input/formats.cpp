@@ -1,7 +1,5 @@
 #include "workloads/variance/input/formats.hpp"
 
-#include <fmt/format.h>
-
 #include <functional>
 #include <numeric>
 #include <span>
@@ -11,9 +9,6 @@
 #include "workloads/variance/input/convert.hpp"
 #include "workloads/variance/input/limits.hpp"
 #include "workloads/variance/input/npy_header.hpp"
-#include "workloads/variance/input/table/layout.hpp"
-#include "workloads/variance/input/table/number.hpp"
-#include "workloads/variance/input/table/rows.hpp"
 #include "workloads/variance/input/transpose.hpp"
 
 namespace weir::variance {
@@ -23,15 +18,6 @@ using Axes = std::span<const std::uint64_t>;
 
 std::uint64_t product(Axes axes) {
   return std::accumulate(axes.begin(), axes.end(), std::uint64_t{1}, std::multiplies<>());
-}
-
-// The datasets of elements that form rows of `width`.
-std::unique_ptr<Datasets> matrix_datasets(std::unique_ptr<Chunks> elements, ElementType type,
-                                          std::uint64_t width, const InputOptions& options) {
-  auto rows = options.by == By::columns
-                  ? transposed(std::move(elements), {type.size, width, std::nullopt})
-                  : rows_of(std::move(elements), type.size, width, options.note);
-  return converted(std::move(rows), type, options.cut);
 }
 
 // Fortran order stores the axes in reverse. Each pass brings the innermost one to the front of
@@ -47,6 +33,14 @@ std::unique_ptr<Chunks> in_c_order(std::unique_ptr<Chunks> elements, const NpyHe
 }
 
 }  // namespace
+
+std::unique_ptr<Datasets> matrix_datasets(std::unique_ptr<Chunks> elements, ElementType type,
+                                          std::uint64_t width, const InputOptions& options) {
+  auto rows = options.by == By::columns
+                  ? transposed(std::move(elements), {type.size, width, std::nullopt})
+                  : rows_of(std::move(elements), type.size, width, options.note);
+  return converted(std::move(rows), type, options.cut);
+}
 
 std::unique_ptr<Datasets> npy_datasets(const std::string& header, Cursor rest,
                                        const InputOptions& options) {
@@ -86,27 +80,6 @@ std::unique_ptr<Datasets> raw_datasets(std::string start, Cursor rest, ElementTy
   auto elements = raw_body(std::move(start), std::move(rest), type.size);
   if (!options.dataset_size) return converted(std::move(elements), type, options.cut);
   return matrix_datasets(std::move(elements), type, *options.dataset_size, options);
-}
-
-std::unique_ptr<Datasets> table_datasets(std::string head, bool whole, Cursor rest,
-                                         const InputOptions& options) {
-  constexpr ElementType type{ElementType::Kind::table, sizeof(TableValue)};
-  Layout layout = layout_of(head, whole, options);
-  const std::size_t columns = layout.data_columns;
-  const TableUse use = options.dataset_size                     ? TableUse::sequence
-                       : columns == 1 && options.by != By::rows ? TableUse::lone_column
-                       : options.by == By::columns              ? TableUse::matrix
-                                                                : TableUse::datasets;
-  if (use == TableUse::matrix && columns > max_columns) {
-    throw BadInput(fmt::format("line {}: more than the limit of {} columns for --by columns",
-                               layout.first_line, max_columns));
-  }
-  if (options.on_layout) options.on_layout(layout, use);
-  auto rows = table_rows(std::move(head), std::move(rest), std::move(layout), use, options);
-  if (use == TableUse::datasets || use == TableUse::lone_column) {
-    return converted(std::move(rows), type, options.cut);
-  }
-  return matrix_datasets(std::move(rows), type, options.dataset_size.value_or(columns), options);
 }
 
 }  // namespace weir::variance

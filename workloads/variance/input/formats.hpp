@@ -1,6 +1,7 @@
 // Each format as a chain of stages, from the bytes of a file to its datasets.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 
@@ -10,16 +11,16 @@
 
 namespace weir::variance {
 
-// Each takes the bytes that were read to recognise the format, and the rest of the file.
+/// The datasets of elements that form rows of `width`.
+std::unique_ptr<Datasets> matrix_datasets(std::unique_ptr<Chunks> elements, ElementType type,
+                                          std::uint64_t width, const InputOptions& options);
+
+// These take the bytes that were read to recognise the format, and the rest of the file.
 
 std::unique_ptr<Datasets> npy_datasets(const std::string& header, Cursor rest,
                                        const InputOptions& options);
 
 std::unique_ptr<Datasets> raw_datasets(std::string start, Cursor rest, ElementType type,
                                        const InputOptions& options);
-
-/// `whole` says that the table ends with its head.
-std::unique_ptr<Datasets> table_datasets(std::string head, bool whole, Cursor rest,
-                                         const InputOptions& options);
 
 }  // namespace weir::variance

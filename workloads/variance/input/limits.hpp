@@ -17,6 +17,7 @@ inline constexpr std::size_t max_cell_bytes = 1 << 16;
 /// The layout of a table is decided from its head, which must reach its first number.
 inline constexpr std::size_t max_head_bytes = 8 << 20;
 inline constexpr std::size_t max_head_lines = 500;
+inline constexpr std::size_t max_footer_bytes = 1 << 20;
 /// For `--by columns` and `--labels`. A row that is a dataset may have any length.
 inline constexpr std::size_t max_columns = 1 << 20;
 /// `--by columns` pads short rows: by this many cells, and this many more for each real one.

@@ -1,5 +1,7 @@
 weir_script_test(variance_arrays arrays_test.py)
 weir_script_test(variance_command command_test.py)
+weir_script_test(variance_generated generated_test.py)
+weir_script_test(variance_readings readings_test.py)
 weir_script_test(variance_tables tables_test.py)
 
 weir_script_test(variance_ranks ranks_test.py)

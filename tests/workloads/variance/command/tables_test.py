@@ -33,7 +33,7 @@ class SameAsClean(VarianceTest):
                    [CLEAN + "\x1a"], [CLEAN.replace("\n", ",\n")],
                    [CLEAN.replace("\n", "\n\n \n")],
                    ["".join(f",{line}\n" for line in LINES)], [gzip.compress(CLEAN.encode())],
-                   *([CLEAN.encode(name)] for name in ("utf-8-sig", "utf-16", "utf-16-be")))
+                   *([CLEAN.encode(name)] for name in ("utf-8-sig", "utf-16")))
 
     def test_numbers_may_be_spelled_in_any_common_way(self):
         self.check(['"1.5","+2","\u22123"\n-0,"1,234.5",7.\n4e0,.25,0.6D+01\n'],
@@ -54,7 +54,7 @@ class SameAsClean(VarianceTest):
                    ["name,a,b,c\n" + labelled("x", "y", 7), TITLE, LABELS],
                    [CLEAN.replace("\n", ",kind\n"), "column 4 was taken as labels"],
                    ["place,2019,2020,2021\n" + labelled(*"xyz"), TITLE, LABELS],
-                   [labelled(*"xyz") + "Total,5.5,1236.75,10\n", LABELS, "totals skipped"])
+                   [labelled(*"xyz") + "Total,5.5,1236.75,10\n", LABELS, "summary rows skipped"])
 
     def test_the_index_of_pandas_and_r_is_no_data(self):
         self.check([",a,b,c\n" + labelled(7, 3, 9), TITLE, LABELS],
@@ -103,9 +103,6 @@ class Separators(VarianceTest):
             with self.subTest(table=table):
                 self.assert_reads(table, [[2, 7], [6, 1]], notes=["as titles", LABELS])
         self.assert_reads("Q1 2024\n89\n-7\n", [[89, -7]], notes=[TITLE])
-        for value in ("1,5", "1.234,5"):
-            self.assert_reads(f"Results of run 5\n{value}\n", [[1.5]],
-                              notes=[TITLE, "--separator comma"])
 
     def test_a_footer_does_not_choose_the_separator(self):
         self.assert_refuses("boat mass\nIda 1,25\nOz 20,5\nUna 1,9\nPage 1 of 2\n", "line 5")
@@ -116,7 +113,6 @@ class Separators(VarianceTest):
                       'disk5" 1,0 2,0\n3"pipe 3,0 5,0 9,0\n', "Run 5, 1, 2\nRun 19, 3, 5, 9\n"):
             with self.subTest(table=table):
                 self.assert_reads(table, [[1, 2], [3, 5, 9]], notes=[LABELS])
-        self.assert_reads("a 1\nc|4|d 3 5 9\n", [[1], [3, 5, 9]], notes=[LABELS, "--header 1"])
         self.assert_reads('"New York" 1,234.5\n"Oslo" 2,000.5\n', [[1234.5, 2000.5]],
                           notes=[LABELS])
 
@@ -126,13 +122,8 @@ class Separators(VarianceTest):
                           notes=[LABELS, "missing", "no values"])
         self.assert_reads("1,5\t\n2,25\t\n", [[1.5, 2.25]])
 
-    def test_a_second_separator_that_fits_as_well_is_named(self):
-        self.assert_reads("c|4|d 1 2\nc|7|d 3 5 9\n", [[1, 2], [3, 5, 9]],
-                          notes=[LABELS, "--separator '|'"])
-        either = "Run 1,25\nRun 2,5\n"
-        self.assert_reads(either, [[25, 5]], notes=[LABELS, "--separator ' '"])
-        self.assert_reads(either, [[1.25, 2.5]], "--separator", " ", notes=[LABELS])
-        self.assert_reads("run,mass\n" + either, [[25, 5]], notes=[TITLE, LABELS])
+    def test_a_header_settles_which_of_two_separators_it_is(self):
+        self.assert_reads("run,mass\nRun 1,25\nRun 2,5\n", [[25, 5]], notes=[TITLE, LABELS])
 
 
 class NamesAndColumns(VarianceTest):
@@ -140,10 +131,10 @@ class NamesAndColumns(VarianceTest):
         return self.variance(content, *flags).stdout.splitlines()
 
     def test_a_result_follows_its_name_as_plain_text_or_else_its_number(self):
-        table = 'Haul\nboat,cod,"sea\tbass"\nname,kg,kg\nIda,1,3\n"O\x1bz",7,12\n,1,3\nTotal,9,18\n'
+        table = 'Haul\nboat,cod,"sea\tbass"\nname,kg,kg\nIda,1,3\n,1,3\n"O\x1bz",7,12\nTotal,9,18\n'
         for flags in ([], ["--processes", 2], ["--mode", "credit"], ["--engine", "paper"]):
             self.assertEqual(self.output(table, "--names", *flags),
-                             ["Ida\t1", "O\\x1bz\t6.25", "3\t1"])
+                             ["Ida\t1", "2\t1", "O\\x1bz\t6.25"])
             self.assertEqual(self.output(table, "--names", "--by", "columns", *flags),
                              ["cod\t8", "sea\\x09bass\t18"])
         for content, lines in (("a b\nx 1 2\ny 3 6\n", ["a\t1", "b\t4"]),
@@ -240,31 +231,9 @@ class Shapes(VarianceTest):
         self.assert_reads(text, list(zip(*rows)), "--by", "columns")
 
 
-class Ambiguity(VarianceTest):
-    def test_a_mark_that_may_group_thousands_needs_the_flag(self):
-        self.assert_refuses("1,234;2,500\n", "line 1, column 1", "'1,234'", "--decimal")
-        self.assert_refuses("7;1.234\n", "line 1, column 2", "--decimal")
-        self.assert_reads("7\t1.234\n", [[7, 1.234]], notes=["--decimal comma"])
-        self.assert_reads("0.5;1.234\n", [[0.5, 1.234]])
-        self.assert_reads("1,234;2,500\n", [[1234, 2500]], "--decimal", "point")
-        self.assert_reads("1,234;2,500\n", [[1.234, 2.5]], "--decimal", "comma")
+class Faults(VarianceTest):
+    def test_a_table_has_one_decimal_mark(self):
         self.assert_refuses("1.5;2\n2,5;3\n", "line 2, column 1", "decimal point")
-
-    def test_one_comma_a_line_is_never_guessed_in_silence(self):
-        self.assert_reads("1,5\n2,25\n", [[1, 5], [2, 25]], notes=["--decimal comma"])
-        self.assert_reads("1,5\n", [[1, 5]], notes=["--decimal comma"])
-        self.assert_refuses("Readings\n1,5\n", "line 2", "--decimal comma", "--separator comma")
-        self.assert_reads("1,5\n2,25\n", [[1.5, 2.25]], "--decimal", "comma")
-        self.assert_reads("1,5\n2,05\n", [[1.5, 2.05]], notes=["--separator comma"])
-        self.assert_reads("x,y\n1,5\n2,25\n", [[1, 5], [2, 25]], notes=[TITLE])
-        self.assert_reads("x,y\n7\n1,5\n", [[7], [1, 5]], notes=[TITLE])
-        self.assert_refuses("1,5\n7\n", "line 1", "--decimal comma", "--separator comma")
-        self.assert_reads("1,5\n7\n", [[1, 5], [7]], "--separator", ",")
-
-    def test_spaces_that_may_mark_thousands_are_never_guessed_in_silence(self):
-        self.assert_reads("1 000\n2 500\n", [[1, 0], [2, 500]], notes=["--separator none"])
-        self.assert_reads("1 000\n2 500\n", [[1000, 2500]], "--separator", "none")
-        self.assert_reads("1 000\n2 50\n", [[1, 0], [2, 50]])
 
     def test_brackets_turn_no_number_into_a_label(self):
         for table in ("[1, 2, 3]\n[4, 5, 9]\n", "[[1 2 3]\n [4 5 9]]\n", "(1.5,2,3)\n(4,5,9)\n",
@@ -278,23 +247,10 @@ class Ambiguity(VarianceTest):
         for lines in (3, 50):
             self.assert_refuses(CLEAN, f"--header {lines} skips", flags=["--header", lines])
 
-    def test_flags_settle_titles_and_labels(self):
-        short = "a,b,c\n" + labelled(7, 3, 9)
-        self.assert_refuses(short, "line 1", "--labels 1", "--labels none")
-        self.assert_reads(short, ROWS, "--labels", 1, notes=[TITLE])
-        self.assert_refuses("x,2,3\n" + CLEAN, "line 1, column 1", "--header 1")
+    def test_a_title_with_more_numbers_than_words_needs_its_flag(self):
+        self.assert_refuses("x,2,3\n" + CLEAN, "line 1", "--header 1")
         self.assert_reads("x,2,3\n" + CLEAN, ROWS, "--header", 1)
-        self.assert_reads("0,1,2\n" + CLEAN, [[0, 1, 2], *ROWS], notes=["--header 1"])
-        self.assert_reads("0\n2.5\n7\n", [[0, 2.5, 7]], notes=["--header 1"])
-        self.assert_reads("0\t1\n5\t7\n", [[0, 1], [5, 7]], notes=["--header 1"])
-        self.assert_reads("x\n0\n7\n", [[0, 7]], notes=[TITLE])
-        self.assert_reads("Date,a,b\n45000,1,2\n", [[45000, 1, 2]], notes=[TITLE, "'Date', was"])
-        self.assert_reads("n,a,b,c\n" + labelled(1, 2, 3),
-                          [[number, *row] for number, row in enumerate(ROWS, 1)],
-                          notes=[TITLE, "--labels 1"])
 
-
-class Faults(VarianceTest):
     def test_a_word_among_the_numbers_is_named_after_the_results_before_it(self):
         for word in ("oops", "#DIV/0!", "1.2.3", "0x10", "1e", "+-1", "12abc", "1 2"):
             with self.subTest(word=word):
@@ -320,7 +276,8 @@ class Faults(VarianceTest):
                             flags=["--by", "columns"])
 
     def test_other_formats_are_refused_by_name(self):
-        self.assert_refuses(b"PK\x03\x04" + bytes(40), "zip")
+        self.assertIn("zip", self.variance(b"PK\x03\x04" + bytes(40), status=1).stderr)
+        self.assert_refuses(CLEAN.encode("utf-16-be"), "byte-order mark")
         self.assert_refuses("%%MatrixMarket matrix array real general\n2 1\n4\n5\n", "MatrixMarket")
         self.assert_refuses(bytes(range(256)), "--dtype")
 

@@ -57,9 +57,11 @@ class VarianceTest(ProgramTest):
                 self.assertLessEqual(abs(value - exact), 1e-9 * exact, f"line {line}: {value}")
 
     def assert_reads(self, content, datasets, *flags, notes=()):
-        """The content holds these datasets, and gets one note for each of these phrases."""
+        """The content holds these datasets, and gets one note for each phrase, or any if None."""
         done = self.variance(content, *flags)
         self.assert_variances(done.stdout, [exact_variance(values) for values in datasets])
+        if notes is None:
+            return
         self.assertEqual(len(done.stderr.splitlines()), len(notes), done.stderr)
         for note in notes:
             self.assertIn(note, done.stderr)

@@ -11,19 +11,23 @@
 namespace weir::variance {
 namespace {
 
-// Enough of a line's start to tell a comment from a cell.
-constexpr std::size_t comment_lookahead = 8;
+// Enough of a line to tell a comment from a row.
+constexpr std::size_t comment_lookahead = 256;
 
 bool may_start_comment(char byte) {
   return byte == '#' || byte == '%' || byte == '/' || byte == '`';
 }
 
+// A spreadsheet's errors, such as #N/A, #DIV/0! and #WERT!, must not take their row with them.
+bool starts_with_error(std::string_view text) {
+  const std::size_t end = text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ/0", 1);
+  const std::string_view name = text.substr(0, end);
+  return name == "#N/A" || name == "#N/D" || name == "#NV" ||
+         (end > 2 && end < text.size() && (text[end] == '!' || text[end] == '?'));
+}
+
 bool starts_comment(std::string_view text) {
-  // A spreadsheet's errors start with a hash too, and must not take their row with them.
-  constexpr std::array<std::string_view, 9> errors{
-      "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#ERROR!"};
-  const auto starts = [&](std::string_view error) { return text.starts_with(error); };
-  if (text.starts_with('#')) return std::ranges::none_of(errors, starts);
+  if (text.starts_with('#')) return !starts_with_error(text);
   return text.starts_with('%') || text.starts_with("//") || text.starts_with("```");
 }
 
@@ -62,16 +66,17 @@ CellSplitter::Found CellSplitter::next(std::string_view& text, bool last, Cell& 
     if (!text.empty() && std::exchange(after_return_, false) && text.front() == '\n') {
       text.remove_prefix(1);
     }
-    while (!text.empty() && class_of(text.front()) == blank) text.remove_prefix(1);
+    for (; !text.empty() && class_of(text.front()) == blank; ++blanks_) text.remove_prefix(1);
     if (text.empty() && !last) return Found::nothing;
 
-    cell = {{}, line_, column_, false};
+    cell = {{}, line_, column_, false, blanks_ > (by_blanks_ ? 1U : 0U)};
     if (!text.empty() && class_of(text.front()) != line_end) break;
     if (std::exchange(cell_is_due_, false)) return Found::cell;
     if (std::exchange(column_, 0) > 0) return Found::row_end;
     if (text.empty()) return Found::nothing;
     after_return_ = text.front() == '\r';
     in_comment_ = false;
+    blanks_ = 0;
     text.remove_prefix(1);
     ++line_;
   }
@@ -79,8 +84,10 @@ CellSplitter::Found CellSplitter::next(std::string_view& text, bool last, Cell& 
   const bool first = column_ == 0;
   if (first ? may_start_comment(text.front()) && has_comments_
             : !cell_is_due_ && text.front() == '#') {
-    if (text.size() < comment_lookahead && !last) return Found::nothing;
-    in_comment_ = starts_comment(text);
+    const std::string_view start = text.substr(0, comment_lookahead);
+    cell.text = start.substr(0, start.find_first_of("\r\n"));
+    if (cell.text.size() == text.size() && !last) return Found::nothing;
+    in_comment_ = starts_comment(cell.text);
     if (in_comment_) return Found::comment;
   }
   const bool whole =
@@ -152,6 +159,7 @@ void CellSplitter::end_cell(std::string_view& text, std::size_t length) {
   cell_is_due_ = length < text.size() && class_of(text[length]) == separating;
   text.remove_prefix(length + (cell_is_due_ ? 1 : 0));
   ++column_;
+  blanks_ = 0;
 }
 
 bool CellSplitter::is_whole(std::size_t length, std::string_view text, bool last) const {

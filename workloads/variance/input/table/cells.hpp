@@ -16,6 +16,7 @@ struct Cell {
   std::uint64_t line = 0;  ///< where it starts, from 1
   std::size_t column = 0;  ///< from 0
   bool quoted = false;
+  bool spaced = false;  ///< whether blanks precede it, beyond one that is the separator
 };
 
 /// Splits text that arrives in parts. A line of any length needs the memory of one cell.
@@ -24,7 +25,7 @@ class CellSplitter {
   enum class Found : std::uint8_t {
     cell,
     row_end,  ///< after each row that had a cell
-    comment,  ///< only `line` is set
+    comment,  ///< the text is the start of it
     nothing,  ///< call again with what is left of the text and more; if it was the last, the end
   };
 
@@ -38,8 +39,15 @@ class CellSplitter {
   /// The cell is valid until the next call, while the text is. Throws BadInput.
   Found next(std::string_view& text, bool last, Cell& cell);
 
-  /// After a cell: says that the caller took `count` more itself, each with its separator.
-  void skip_cells(std::size_t count) { column_ += count; }
+  /// After a cell: says that the caller took `count` more itself, each with its separator, or the
+  /// last of them without one if it `ends_row`.
+  void skip_cells(std::size_t count, bool ends_row) {
+    column_ += count;
+    if (ends_row) cell_is_due_ = false;
+    blanks_ = by_blanks_ && !ends_row ? 1 : 0;
+  }
+
+  std::uint64_t line() const { return line_; }
 
  private:
   enum Class : std::uint8_t { ordinary, blank, hash, line_end, separating };
@@ -59,6 +67,7 @@ class CellSplitter {
   std::size_t longest_cell_ = max_cell_bytes;
   std::uint64_t line_ = 1;
   std::size_t column_ = 0;
+  std::size_t blanks_ = 0;    // before the next cell
   bool cell_is_due_ = false;  // a separator was the last thing taken
   bool after_return_ = false;
   bool in_comment_ = false;

@@ -7,11 +7,12 @@
 #include <sstream>
 #include <tuple>
 
-#include "support/flags.hpp"
 #include "support/text.hpp"
-#include "workloads/variance/input/chunks.hpp"
 #include "workloads/variance/input/limits.hpp"
+#include "workloads/variance/input/table/ambiguity.hpp"
+#include "workloads/variance/input/table/columns.hpp"
 #include "workloads/variance/input/table/sample.hpp"
+#include "workloads/variance/input/table/titles.hpp"
 
 namespace weir::variance {
 namespace {
@@ -19,107 +20,27 @@ namespace {
 using Role = Layout::Role;
 
 // The fullest title row, if it can head this many columns. Of two, the second has the units.
-const SampleRow* header_among(SampleRows titles, const Layout& layout) {
+const SampleRow* header_among(SampleRows titles, const SampleRow& data, const Layout& layout) {
   const auto rank = [&](const SampleRow& row) {
     const bool is_prose = layout.separator == ' ' && row.cells > layout.width;
-    return std::tuple(row.kinds.size() + 1 >= layout.width, !is_prose, row.filled,
+    const std::size_t unnamed = row.is_spaced_unlike(data) ? 0 : 1;
+    return std::tuple(row.kinds.size() + unnamed >= layout.width, !is_prose, row.filled,
                       layout.width == 1 ? row.line : !row.is_numeric());
   };
   const auto best = std::ranges::max_element(titles, {}, rank);
   return best != titles.end() && std::get<0>(rank(*best)) ? &*best : nullptr;
 }
 
-// How many columns on the left are an index that the header leaves without a name.
-std::size_t unnamed_columns(const SampleRow& header, SampleRows data, const Layout& layout) {
-  const std::size_t width = layout.width;
-  const std::size_t gaps = header.text.find_first_not_of(end_of_cell);
-  if (header.kinds.size() >= width) return gaps + header.filled == header.kinds.size() ? gaps : 0;
-  // R leaves the name of the index out, so that the header is one cell short.
-  const SampleRow& first = data.front();
-  if (header.cells >= width || first.kinds.size() < width || !is_number(first.kind(0))) return 0;
-  if (first_column_counts(data, 3) || (first.quoted_numbers == 1 && first.numbers > 1)) return 1;
-  if (layout.separator == ' ' || header.filled < 2) return 0;
-  throw BadInput(fmt::format(
-      "line {}: the header is one cell short: column 1 may hold labels (give --labels 1) or data "
-      "(give --labels none)",
-      header.line));
-}
-
-std::vector<Role> guess_roles(const SampleRow* header, SampleRows data, const Layout& layout) {
-  struct Tally {
-    std::uint32_t words = 0;
-    std::uint32_t numbers = 0;
-    bool filled = false;
-  };
-  std::vector<Tally> columns(std::min(layout.width, max_columns));
-  for (const SampleRow& row : data) {
-    for (std::size_t i = 0; i < std::min(row.kinds.size(), columns.size()); ++i) {
-      columns[i].words += row.kinds[i] == CellKind::word ? 1 : 0;
-      columns[i].numbers += is_number(row.kinds[i]) ? 1 : 0;
-      columns[i].filled = columns[i].filled || row.kinds[i] != CellKind::empty;
-    }
-  }
-  const std::size_t unnamed = header ? unnamed_columns(*header, data, layout) : 0;
-  std::vector<Role> roles;
-  bool leading = true;
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    const Tally& column = columns[i];
-    const bool named = header != nullptr && header->kind(i) != CellKind::empty;
-    // One word to the right of numbers is likelier a fault than a column of labels.
-    const bool of_words = column.numbers == 0 && column.words > 0 &&
-                          (leading || column.words > 1 || (named && data.size() > 1));
-    const bool mostly_words = i == 0 && header && column.words > std::max(column.numbers, 1U);
-    // What pandas calls an index without a name, once it has read that back.
-    const bool is_index =
-        named && layout.names[i].starts_with(leading ? "Unnamed: " : "Unnamed: 0");
-    const bool is_label = i < unnamed || is_index || of_words || mostly_words;
-    const bool is_margin = leading && !column.filled && !named;
-    roles.push_back(is_margin ? Role::margin : is_label ? Role::label : Role::data);
-    leading = leading && roles.back() != Role::data;
-  }
-  while (!roles.empty() && roles.back() == Role::data) roles.pop_back();
-  return roles;
-}
-
-void choose_columns(const std::vector<std::string>& wanted, Layout& layout) {
-  layout.rest = Role::unchosen;
-  layout.roles.resize(std::min(layout.width, max_columns));
-  for (Role& role : layout.roles) role = role == Role::label ? role : Role::unchosen;
-  for (const std::string& name : wanted) {
-    std::size_t column = std::ranges::find(layout.names, name) - layout.names.begin();
-    if (column == layout.names.size()) {
-      for (column = 0; column < layout.roles.size() && std::to_string(column + 1) != name;)
-        ++column;
-    }
-    if (column >= layout.roles.size()) {
-      throw BadInput(fmt::format("--columns: {} is no column's number or name (the header has {})",
-                                 detail::quoted_excerpt(name), detail::choices_text(layout.names)));
-    }
-    layout.roles[column] = Role::data;
-  }
-}
-
-void note_roles(const Layout& layout, SampleRows data, const SampleRow* header, const Notes& note) {
-  std::vector<std::size_t> labels;
-  for (std::size_t i = 0; i < layout.roles.size(); ++i) {
-    if (layout.roles[i] == Role::label) labels.push_back(i + 1);
-  }
-  if (const std::size_t count = labels.size(); count > 0) {
-    labels.resize(std::min<std::size_t>(count, 8));
-    note(fmt::format(
-        "column{} {}{} {} taken as labels, from line {} on (--labels says which columns are)",
-        count > 1 ? "s" : "", fmt::join(labels, ", "), count > labels.size() ? " and more" : "",
-        count > 1 ? "were" : "was", data.front().line));
-  }
-  if (layout.role(0) != Role::data || layout.data_columns < 2) return;
-  if (first_column_counts(data, header != nullptr ? 3 : 8)) {
-    note("column 1 was taken as data, though it counts the rows (to skip it, give --labels 1)");
-  } else if (header != nullptr && is_one_of(header->first, {"date", "day", "month", "year", "time",
-                                                            "timestamp", "id", "index", "row"})) {
-    // Spreadsheets turn dates into plain numbers, which only the name then gives away.
-    note(fmt::format("column 1, {}, was taken as data (to skip it, give --labels 1)",
-                     detail::quoted_excerpt(header->first)));
-  }
+// As 1,234.5 without its quotes, in a table whose other rows are as wide as the header.
+void refuse_torn_numbers(const SampleRow& header, SampleRows data) {
+  const auto fits = [&](const SampleRow& row) { return row.kinds.size() == header.cells; };
+  const auto wider = std::ranges::find_if(data, [&](const SampleRow& row) {
+    return row.kinds.size() > header.cells && !header.is_spaced_unlike(row);
+  });
+  if (header.filled < 2 || wider == data.end() || std::ranges::none_of(data, fits)) return;
+  throw Ambiguous(wider->line, "a comma in this row, which is wider than the header,",
+                  {"a separator", "--separator comma"},
+                  {"part of a number", "that number in quotes"});
 }
 
 std::optional<DecimalMark> mark_shown_by(SampleRows data, const Layout& layout) {
@@ -144,12 +65,18 @@ void refuse_brackets(const SampleRow& row) {
       row.line, detail::quoted_excerpt(cell)));
 }
 
-[[noreturn]] void refuse_for_lack_of_data(const Sample& sample, bool whole, std::uint64_t header) {
+[[noreturn]] void refuse_for_lack_of_data(const Sample& sample, bool whole,
+                                          const InputOptions& options) {
+  const std::uint64_t header = options.header.value_or(0);
   if (sample.fault) std::rethrow_exception(sample.fault);
   if (!whole) {
     throw BadInput(fmt::format(
         "no number within the limit of {} lines or {} MiB of titles (--header N skips more lines)",
         max_head_lines, max_head_bytes >> 20));
+  }
+  if (const std::uint64_t footer = options.footer.value_or(0); footer > 0 && header == 0) {
+    throw BadInput(
+        fmt::format("the file has no numbers above the lines that --footer {} skips", footer));
   }
   if (header > 0 && (sample.rows.empty() || sample.rows.back().line <= header)) {
     throw BadInput(
@@ -168,9 +95,9 @@ Layout layout_of(std::string_view head, bool whole, const InputOptions& options)
   const SampleRows rows = sample.rows;
   const auto is_skipped = [&](const SampleRow& row) { return row.line <= options.header; };
   const std::size_t titles =
-      options.header ? std::ranges::count_if(rows, is_skipped) : count_titles(rows, options.note);
+      options.header ? std::ranges::count_if(rows, is_skipped) : count_titles(sample);
   const SampleRows data = rows.subspan(titles);
-  if (data.empty()) refuse_for_lack_of_data(sample, whole, options.header.value_or(0));
+  if (data.empty()) refuse_for_lack_of_data(sample, whole, options);
   if (!options.labels) refuse_brackets(data.front());
 
   Layout layout;
@@ -178,24 +105,15 @@ Layout layout_of(std::string_view head, bool whole, const InputOptions& options)
   layout.first_line = data.front().line;
   layout.last_title = options.header.value_or(titles > 0 ? rows[titles - 1].line : 0);
   for (const SampleRow& row : data) layout.width = std::max(layout.width, row.kinds.size());
-  const SampleRow* header = header_among(rows.first(titles), layout);
+  const SampleRow* header = header_among(rows.first(titles), data.front(), layout);
   std::istringstream names(header != nullptr ? header->text : "");
   for (std::string name;
        layout.names.size() < max_columns && std::getline(names, name, end_of_cell);)
     layout.names.push_back(name);
-  if (!options.labels) layout.roles = guess_roles(header, data, layout);
-  for (const std::size_t column : options.labels.value_or(std::vector<std::size_t>())) {
-    layout.roles.resize(std::max(layout.roles.size(), column + 1), Role::data);
-    layout.roles[column] = Role::label;
+  if (titles > 0 && !options.separator && layout.separator == ',') {
+    refuse_torn_numbers(rows[titles - 1], data);
   }
-  if (header != nullptr && header->cells < layout.width && layout.role(0) != Role::data) {
-    layout.names.emplace(layout.names.begin());  // the index has no name
-  }
-  // A column with a name but no values yet still has its line in the output.
-  if (layout.separator != ' ' && (options.by == By::columns || !options.columns.empty())) {
-    layout.width = std::max(layout.width, header != nullptr ? header->kinds.size() : 0);
-  }
-  if (!options.columns.empty()) choose_columns(options.columns, layout);
+  assign_roles(layout, header, data, titles == 0 ? sample.comment : "", options);
   for (std::size_t i = 0; i < layout.width; ++i) {
     layout.data_columns += layout.role(i) == Role::data ? 1 : 0;
   }
@@ -204,8 +122,24 @@ Layout layout_of(std::string_view head, bool whole, const InputOptions& options)
                                layout.first_line));
   }
   layout.mark = options.decimal ? options.decimal : mark_shown_by(data, layout);
-  if (!options.labels && options.columns.empty()) note_roles(layout, data, header, options.note);
   return layout;
+}
+
+void note_what_is_skipped(const Layout& layout, const InputOptions& options) {
+  if (const std::uint64_t last = layout.last_title; last > 0 && !options.header) {
+    options.note(last == 1 ? "line 1 was taken as titles"
+                           : fmt::format("lines 1 to {} were taken as titles", last));
+  }
+  std::vector<std::size_t> labels;
+  for (std::size_t i = 0; i < layout.roles.size(); ++i) {
+    if (layout.roles[i] == Role::label) labels.push_back(i + 1);
+  }
+  const std::size_t count = labels.size();
+  if (count == 0 || options.labels || !options.columns.empty()) return;
+  labels.resize(std::min<std::size_t>(count, 8));
+  options.note(fmt::format("column{} {}{} {} taken as labels", count > 1 ? "s" : "",
+                           fmt::join(labels, ", "), count > labels.size() ? " and more" : "",
+                           count > 1 ? "were" : "was"));
 }
 
 }  // namespace weir::variance

@@ -33,8 +33,11 @@ struct Layout {
   Role role(std::size_t column) const { return column < roles.size() ? roles[column] : rest; }
 };
 
-/// Decides from the head of a table whatever `options` leave open, and notes each guess.
+/// Decides from the head of a table whatever `options` leave open.
 /// `whole` says that the table ends there. Throws BadInput if it has no data or is ambiguous.
 Layout layout_of(std::string_view head, bool whole, const InputOptions& options);
+
+/// Tells `options.note` of the titles and labels that no flag has named.
+void note_what_is_skipped(const Layout& layout, const InputOptions& options);
 
 }  // namespace weir::variance

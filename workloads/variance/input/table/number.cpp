@@ -3,8 +3,10 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <string>
+#include <utility>
 
 #include "workloads/variance/input/limits.hpp"
 
@@ -98,7 +100,11 @@ std::optional<TableValue> parse_as_typed(std::string_view text, DecimalMark mark
 }
 
 bool means_missing(std::string_view text) {
-  return is_one_of(text, {"na", "n/a", "#n/a", "<na>", "null", "none"});
+  constexpr std::array<std::string_view, 6> marks{"na", "n/a", "#n/a", "<na>", "null", "none"};
+  const auto lower = [](char byte) { return byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte; };
+  return std::ranges::any_of(marks, [&](std::string_view mark) {
+    return std::ranges::equal(text, mark, {}, lower, lower);
+  });
 }
 
 bool is_jumble(std::string_view text) {
@@ -128,6 +134,9 @@ std::size_t take_bare_numbers(std::string_view& text, char separator,
   const char point = static_cast<char>(mark.value_or(DecimalMark::point));
   const char* taken = text.data();
   const char* const last = taken + std::min(text.size(), max_cell_bytes);
+  const auto ends_cell = [&](char byte) {
+    return byte == separator || byte == '\n' || byte == '\r';
+  };
   std::size_t count = 0;
   for (; count < most; ++count) {
     const char* start = taken;
@@ -137,14 +146,14 @@ std::size_t take_bare_numbers(std::string_view& text, char separator,
     for (; end != last && is_digit(*end); ++end) digits = digits * 10 + (*end - '0');
     if (end == last) break;
     auto value = static_cast<double>(static_cast<std::int64_t>(digits));
-    if (*end != separator || end == start || end - start > exact_digits) {
+    if (!ends_cell(*end) || end == start || end - start > exact_digits) {
       if (point == separator) break;
       end = read_double(start, last, point, value);
-      if (end == nullptr || end == last || *end != separator) break;
+      if (end == nullptr || end == last || !ends_cell(*end)) break;
       if (std::abs(value) >= 0x1p53 || (!mark && std::find(start, end, point) != end)) break;
     }
     values.push_back({value, 0});
-    taken = end + 1;
+    taken = *end == separator ? end + 1 : end;
   }
   text.remove_prefix(taken - text.data());
   return count;
@@ -166,10 +175,45 @@ CellKind kind_of(std::string_view text) {
   return is_jumble(text) ? CellKind::jumble : CellKind::word;
 }
 
-bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) {
-  const auto lower = [](char byte) { return byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte; };
-  return std::ranges::any_of(words, [&](std::string_view word) {
-    return std::ranges::equal(text, word, {}, lower, lower);
+bool has_currency(std::string_view text) {
+  std::string rest(text);
+  // The euro, the pound and the yen in UTF-8, then in the one-byte encodings of Windows.
+  for (const std::string_view sign :
+       {"$", "%", "\xE2\x82\xAC", "\xC2\xA3", "\xC2\xA5", "\x80", "\xA3", "\xA5"}) {
+    const std::size_t at = rest.find(sign);
+    if (at == std::string::npos) continue;
+    rest.erase(at, sign.size());
+    const std::size_t start = std::min(rest.find_first_not_of("( "), rest.size());
+    return is_number(kind_of(rest.substr(start, rest.find_last_not_of(") \xA0\xC2") + 1 - start)));
+  }
+  return false;
+}
+
+bool has_unit(std::string_view text) {
+  const bool qualified = !strip(text, {"<", ">", "~", "("}).empty();
+  const std::string_view number = text.substr(0, text.find_first_not_of("+-0123456789.,"));
+  const std::string_view unit = text.substr(number.size());
+  const CellKind kind = kind_of(number);
+  // 12A and 3rd are labels.
+  const bool stands_apart = kind != CellKind::plain || unit.starts_with(' ') || unit == "*";
+  return is_number(kind) && unit.size() <= 5 && std::ranges::none_of(unit, is_digit) &&
+         (qualified || (!unit.empty() && stands_apart));
+}
+
+MissingMarks::MissingMarks(std::vector<std::string> marks) : texts_(std::move(marks)) {
+  for (const std::string& text : texts_) {
+    if (const auto number = parse_number(text, DecimalMark::point)) numbers_.push_back(*number);
+  }
+}
+
+bool MissingMarks::has(std::string_view text) const {
+  return std::ranges::find(texts_, text) != texts_.end();
+}
+
+bool MissingMarks::has(TableValue value) const {
+  return std::ranges::any_of(numbers_, [&](TableValue mark) {
+    return (mark.rounded == value.rounded && mark.remainder == value.remainder) ||
+           (std::isnan(mark.rounded) && std::isnan(value.rounded));
   });
 }
 

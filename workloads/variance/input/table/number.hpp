@@ -7,6 +7,7 @@
 #include <initializer_list>
 #include <limits>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -29,7 +30,8 @@ struct TableValue {
 std::optional<TableValue> parse_number(std::string_view text, DecimalMark mark);
 
 /// A short cut through the usual row: takes up to `most` cells off the front of `text` while each
-/// is a number in the notation of C, followed by the separator. Without a mark, only integers.
+/// is a number in the notation of C, followed by the separator or a line end. Without a mark,
+/// only integers.
 /// Appends what parse_number would give for them, and returns their count.
 std::size_t take_bare_numbers(std::string_view& text, char separator,
                               std::optional<DecimalMark> mark, std::size_t most,
@@ -51,7 +53,23 @@ inline bool is_number(CellKind kind) { return kind >= CellKind::plain; }
 
 CellKind kind_of(std::string_view text);
 
-/// Whether `text` equals one of `words`, but for the case of ASCII letters.
-bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words);
+/// Whether `text` is a number with a sign of currency or of per cent.
+bool has_currency(std::string_view text);
+/// Whether `text` is a number with a unit or a qualifier, as 3.5kg, 12 mm, <0.1 and (40) are.
+bool has_unit(std::string_view text);
+
+/// What `--missing` names. A number stands for itself however it is spelled.
+class MissingMarks {
+ public:
+  explicit MissingMarks(std::vector<std::string> marks);
+
+  bool empty() const { return texts_.empty(); }
+  bool has(std::string_view text) const;
+  bool has(TableValue value) const;
+
+ private:
+  std::vector<std::string> texts_;
+  std::vector<TableValue> numbers_;
+};
 
 }  // namespace weir::variance

@@ -18,6 +18,11 @@ enum class TableUse : std::uint8_t {
   matrix,       ///< to be transposed: also, each is padded to the layout's data columns
 };
 
+/// Reads `head` without giving its values, so that a doubt about a row comes before any result.
+/// `whole` says that the table ends there. Throws Ambiguous, and leaves other faults for later.
+void refuse_ambiguous_rows(std::string head, bool whole, Layout layout, TableUse use,
+                           InputOptions options);
+
 /// The rows of TableValue in `head` and then in `rest`. `options.note` must be set.
 std::unique_ptr<Chunks> table_rows(std::string head, Cursor rest, Layout layout, TableUse use,
                                    const InputOptions& options);
