@@ -1,6 +1,7 @@
-// `weir channels`: the named channels of this host, as a table or as JSON.
+// `weir channels`: the named channels and broadcasts of this host, as a table or as JSON.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "support/flags.hpp"
@@ -9,6 +10,8 @@ namespace weir::cli {
 
 struct ChannelsOptions {
   bool json = false;
+  bool watch = false;
+  std::vector<std::string> to_remove;
 };
 
 std::vector<detail::Flag> channels_flags(ChannelsOptions& options);

@@ -75,7 +75,7 @@ std::vector<Command> commands() {
       with(channels_flags, print_channels,
            {"channels",
             "List the named channels of this host, with their fill and their processes",
-            {"weir channels", "weir channels --format json"}}),
+            {"weir channels", "weir channels --watch", "weir channels --remove ticks"}}),
   };
 }
 

@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-#include "weir/detail/paper_edge.hpp"
-#include "weir/detail/tagged_edge.hpp"
+#include "weir/detail/paper/paper_edge.hpp"
+#include "weir/detail/paper/tagged_edge.hpp"
 #include "weir/ports.hpp"
 
 namespace weir::bare {
@@ -17,14 +17,14 @@ using detail::Tagged, detail::TaggedReceiver, detail::TaggedSender;
 /// The data ring under an input or an output. Once it is used, the port's own calls for items
 /// must not be.
 template <class InputOrOutput>
-auto& ring_of(InputOrOutput& port) noexcept {
-  return detail::PortAccess::edge(port).ring();
+auto ring_of(InputOrOutput& port) noexcept {
+  return detail::plain_ring_of(detail::PortAccess::edge(port));
 }
 
 /// Whether the sender has closed the edge, though items may still be in the ring.
 template <class T>
 bool sender_closed(Input<T>& input) noexcept {
-  return detail::PortAccess::edge(input).peer_closed();
+  return detail::PortAccess::edge(input).stream.is_over();
 }
 
 /// Tells the profile that the ring had no room, which the port cannot see for itself.

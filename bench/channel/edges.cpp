@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "bench/channel/contests.hpp"
-#include "weir/detail/channel_end.hpp"
-#include "weir/detail/paper_edge.hpp"
-#include "weir/detail/tagged_edge.hpp"
+#include "weir/channel.hpp"
+#include "weir/detail/paper/paper_edge.hpp"
+#include "weir/detail/paper/tagged_edge.hpp"
 
 namespace weir::bench {
 namespace {
@@ -19,11 +19,14 @@ void spin(Attempt attempt) {
 
 template <class T>
 struct Ring {
-  explicit Ring(std::size_t capacity) : home({.capacity = capacity}) {}
+  explicit Ring(std::size_t capacity)
+      : home(cargo_of<T, NoSignal>.layout({.capacity = capacity}), {}) {}
 
-  HeapHome<T, NoSignal> home;
-  alignas(line_pair) RingSender<T> tx{home.edge.template data_ring<T>()};
-  alignas(line_pair) RingReceiver<T> rx{home.edge.template data_ring<T>()};
+  HeapHome home;
+  alignas(line_pair) EdgeSender<T, NoSignal> sender{home.edge};
+  RingSender<T> tx = plain_ring_of(sender);
+  alignas(line_pair) EdgeReceiver<T, NoSignal> receiver{home.edge};
+  RingReceiver<T> rx = plain_ring_of(receiver);
 };
 
 template <class T, std::size_t capacity>
@@ -35,8 +38,9 @@ struct PlainRing {
   }
 
   T pop() {
-    spin([&] { return ring.rx.ready(); });
-    const T item = *ring.rx.slot();
+    const T* front = nullptr;
+    spin([&] { return (front = ring.rx.front()) != nullptr; });
+    const T item = *front;
     ring.rx.pop();
     return item;
   }
@@ -60,16 +64,19 @@ struct TaggedEdge {
   static bool try_flush() { return true; }
 
   Ring<Tagged<Number>> ring;
-  TaggedSender<Number> tx{ring.tx};
-  TaggedReceiver<Number> rx{ring.rx};
+  alignas(line_pair) TaggedSender<Number> tx{ring.tx};
+  alignas(line_pair) TaggedReceiver<Number> rx{ring.rx};
 };
 
 struct LibrarySender : EdgeSender<Number, Number> {
   using EdgeSender::EdgeSender;
 
   bool try_push(Number item) {
-    if (rarely(!can_emplace()) && !refresh(Effort::poll)) return false;
-    emplace(item);
+    if (rarely(!can_emplace())) {
+      if (!refresh(Effort::poll)) return false;
+      prefetch();
+    }
+    ring().move_to(emplace(0, item));
     return true;
   }
 
@@ -84,7 +91,10 @@ struct LibraryReceiver : EdgeReceiver<Number, Number> {
   using EdgeReceiver::EdgeReceiver;
 
   bool try_receive(auto& on_item, auto& on_signal) {
-    if (rarely(!find_next()) && !refresh(Effort::poll)) return false;
+    if (rarely(ring().is_at_stop() || (knows_signal() && !is_signal_in_stretch()))) {
+      if (!refresh(Effort::poll)) return false;
+      ring().prefetch_burst();
+    }
     if (const Number* next = signal()) {
       on_signal(*next);
       take_signal();
@@ -97,10 +107,11 @@ struct LibraryReceiver : EdgeReceiver<Number, Number> {
 };
 
 struct LibraryEdge {
-  explicit LibraryEdge(std::size_t capacity) : home({.capacity = capacity}) {}
+  explicit LibraryEdge(std::size_t capacity)
+      : home(cargo_of<Number, Number>.layout({.capacity = capacity}), {}) {}
   static bool try_flush() { return true; }
 
-  HeapHome<Number, Number> home;
+  HeapHome home;
   alignas(line_pair) LibrarySender tx{home.edge};
   alignas(line_pair) LibraryReceiver rx{home.edge};
 };

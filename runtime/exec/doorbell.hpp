@@ -10,8 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "weir/detail/notices.hpp"
-#include "weir/detail/ring.hpp"
+#include "weir/detail/wait/notices.hpp"
 
 namespace weir::detail {
 

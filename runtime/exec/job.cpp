@@ -114,7 +114,7 @@ void Job::lay_out_rings() {
     const std::size_t offset =
         (block.bytes + block.alignment - 1) / block.alignment * block.alignment;
     places.emplace_back(layout, offset);
-    block.bytes = offset + layout.bytes;
+    block.bytes = offset + layout.bytes + sizeof(EdgeWords);
   }
   for (std::size_t worker = 0; worker < blocks.size(); ++worker) {
     Block& block = blocks[worker];
@@ -123,8 +123,8 @@ void Job::lay_out_rings() {
   }
   for (const auto& [layout, offset] : places) {
     std::byte* start = block_of(edges_.size()).data + offset;
-    std::construct_at(reinterpret_cast<EdgeWords*>(start));
-    edges_.push_back({start, layout});
+    EdgeWords* const words = reinterpret_cast<EdgeWords*>(start + layout.bytes);
+    edges_.push_back({std::construct_at(words), start, layout});
   }
 }
 

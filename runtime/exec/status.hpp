@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "weir/detail/edge_layout.hpp"
+#include "weir/detail/edge/words.hpp"
 
 namespace weir::detail {
 

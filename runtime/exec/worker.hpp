@@ -12,6 +12,7 @@
 #include "runtime/exec/job.hpp"
 #include "runtime/exec/meter.hpp"
 #include "runtime/exec/task.hpp"
+#include "weir/detail/wait/idle_policy.hpp"
 
 namespace weir::detail {
 

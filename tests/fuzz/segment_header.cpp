@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <span>
 
-#include "weir/detail/segment_header.hpp"
+#include "weir/detail/segment/header.hpp"
 
 namespace weir::fuzz {
 namespace {
@@ -17,19 +17,16 @@ bool fits(std::uint64_t from, std::uint64_t to, std::uint64_t slots, std::uint64
 
 void check_rings(const SegmentHeader& header, std::uint64_t file_size) {
   const EdgeLayout edge = header.layout();
-  const std::uint64_t block = header.body_offset + header.page_size;
+  const std::uint64_t block = header.body_offset + header.front_bytes();
   require(fits(block + edge.items_offset, file_size, edge.items_bytes, 1),
           "the edge lies inside the file");
-  require(
-      edge.signals_offset >= sizeof(EdgeWords) &&
-          fits(edge.signals_offset, edge.items_offset, edge.signal_capacity, header.signal_size) &&
-          fits(0, edge.items_bytes, edge.capacity, header.item_size),
-      "the rings lie inside the edge, apart");
+  require(fits(0, edge.items_offset, edge.signal_capacity, edge.signal.size) &&
+              fits(0, edge.items_bytes, edge.ring_capacity, header.item_size),
+          "the rings lie inside the edge, apart");
   require((block + edge.items_offset) % header.page_size == 0 &&
               edge.items_bytes % header.page_size == 0,
           "the data ring fills whole pages");
-  require(edge.items_offset % header.item_alignment == 0 &&
-              edge.signals_offset % header.signal_alignment == 0,
+  require(edge.items_offset % header.item_alignment == 0 && block % header.signal_alignment == 0,
           "the rings are aligned");
   require(edge.threshold < edge.capacity, "the capacity is above the threshold");
 }
@@ -44,7 +41,8 @@ void segment_header(std::string_view input) {
     } catch (const ChannelError&) {
       continue;
     }
-    if (header.complete != 0 && header.version == segment_version) check_rings(header, file_size);
+    if (header.complete != 0 && header.has_rings != 0 && header.version == segment_version)
+      check_rings(header, file_size);
   }
 }
 

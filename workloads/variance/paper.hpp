@@ -117,7 +117,7 @@ struct Paper {
       // Read first: whatever was sent before the edges closed is then visible below.
       closed_ =
           std::apply([](auto&... each) { return (bare::sender_closed(each) && ...); }, inputs_);
-      const auto& ring = bare::ring_of(std::get<0>(inputs_));
+      const auto ring = bare::ring_of(std::get<0>(inputs_));
       const auto start = ring.position();
       bool any = false;
       while (!sums.is_complete() && end_.try_receive(on_item, on_signal)) {

@@ -12,6 +12,8 @@
 #include "weir/channel/receiver.hpp"
 #include "weir/channel/sender.hpp"
 #include "weir/channel_types.hpp"
+#include "weir/detail/end/cargo.hpp"
+#include "weir/detail/end/heap_home.hpp"
 
 namespace weir {
 
@@ -20,9 +22,12 @@ namespace weir {
 /// channel cannot be made resident.
 template <Item T, Item S = NoSignal>
 std::pair<Sender<T, S>, Receiver<T, S>> make_channel(const ChannelOptions& options = {}) {
-  const std::shared_ptr<detail::Home> home = std::make_shared<detail::HeapHome<T, S>>(options);
-  return {detail::Access::make<Sender<T, S>>(home, options.wait),
-          detail::Access::make<Receiver<T, S>>(home, options.wait)};
+  const auto home = std::make_shared<detail::HeapHome>(
+      detail::cargo_of<T, S>.layout(options),
+      detail::HeapHome::Setup{.resident = options.resident,
+                              .destroy_leftovers = detail::destroy_leftovers<T, S>});
+  return {detail::Access::make<Sender<T, S>>(home->claim(detail::Side::sender), options.wait),
+          detail::Access::make<Receiver<T, S>>(home->claim(detail::Side::receiver), options.wait)};
 }
 
 }  // namespace weir

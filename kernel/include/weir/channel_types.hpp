@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <stdexcept>
 #include <string_view>
@@ -17,6 +18,19 @@ concept Item = std::move_constructible<T> && std::same_as<T, std::remove_cvref_t
 /// The signal type of a channel that has no signals.
 struct NoSignal {};
 
+/// The signal type of a channel of byte messages. See message_channel.hpp.
+struct MessageHeader {
+  std::uint64_t size = 0;
+};
+
+/// What a tap has missed.
+struct Gap {
+  bool operator==(const Gap&) const = default;
+
+  std::uint64_t items = 0;  ///< or messages
+  std::uint64_t signals = 0;
+};
+
 /// What an end does while it waits.
 enum class Wait {
   sleep,  ///< spins for as long as that has lately paid, then sleeps until it is woken
@@ -26,7 +40,8 @@ enum class Wait {
 struct ChannelOptions {
   /// Exactly this many items fit.
   std::size_t capacity = 1024;
-  /// Exactly this many signals fit. The default is `capacity`.
+  /// Exactly this many signals fit. The default is `capacity`. For byte messages it is at most
+  /// 65,536, or `capacity / 16` if that is more.
   std::optional<std::size_t> signal_capacity{};
   /// How many items an end passes before it grants credit for them: less than `capacity`, and a
   /// quarter of it by default. It affects speed, never what is visible.
@@ -36,15 +51,19 @@ struct ChannelOptions {
   std::string_view schema{};
   /// Touches and locks all of the channel's memory now, so that no later call takes a page fault.
   bool resident = false;
-  /// Between processes: if the name has a channel already, takes its capacities instead of these.
+  /// Between processes: takes the capacities of the other end. A sender that comes first uses
+  /// these.
   bool any_capacity = false;
+  /// For a subscriber: its place is kept under this name while it is away.
+  std::string_view id{};
 };
 
 /// Whether an end can go on, and if not, why.
 enum class Status {
   open,
   closed,     ///< one of the ends was closed or destroyed
-  peer_died,  ///< the other process ended without closing its end, or can no longer come
+  peer_died,  ///< the other process died or can no longer come, or an exception destroyed the
+              ///< sender
 };
 
 /// A shared-memory segment cannot be used, or the other process has damaged it.

@@ -1,231 +1,214 @@
-// Byte messages of any length up to the capacity, on a channel between threads or processes. A
-// message is a signal with its length, then its bytes. It arrives whole or not at all, in one piece
-// that starts at a multiple of 16.
+// Byte messages of any length up to the capacity, on a channel or a broadcast. A message arrives
+// whole or not at all, in one piece that starts at a multiple of 16.
 //
 //   weir::MessageSender tx(weir::open_sender<std::byte, weir::MessageHeader>("name"));
 //
-// Calls fail, wait and belong to a thread as those of channel.hpp do.
+// Calls fail, wait and belong to a thread as those of channel.hpp do. Positions count messages.
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <chrono>
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <optional>
 #include <span>
-#include <stdexcept>
 #include <utility>
 
 #include "weir/channel.hpp"
+#include "weir/channel/tap.hpp"
+#include "weir/detail/end/messages.hpp"
 
 namespace weir {
 
-struct MessageHeader {
-  std::uint64_t size = 0;
-};
+namespace detail {
+template <class F>
+concept MessageHandler = Handler<F, std::span<const std::byte>>;
+}
 
 class MessageSender {
   template <class Rep, class Period>
   using Timeout = std::chrono::duration<Rep, Period>;
 
  public:
+  MessageSender() = default;
+  /// Takes a sender or a publisher.
   explicit MessageSender(Sender<std::byte, MessageHeader> sender)
       : end_(std::move(detail::Access::end_of(sender))) {}
 
   /// Throws std::length_error for a message longer than the capacity.
   bool send(std::span<const std::byte> message) { return send_until(detail::never, message); }
-  bool try_send(std::span<const std::byte> message) { return send_until(detail::at_once, message); }
+  [[nodiscard]] bool try_send(std::span<const std::byte> message) {
+    return send_until(detail::at_once, message);
+  }
 
   template <class Rep, class Period>
-  bool try_send_for(std::span<const std::byte> message, Timeout<Rep, Period> timeout) {
+  [[nodiscard]] bool try_send_for(std::span<const std::byte> message,
+                                  Timeout<Rep, Period> timeout) {
     return send_until(detail::deadline_after(timeout), message);
   }
 
   /// Room to write a message of up to `size` bytes in place and `commit` it, or none on failure.
   /// Throws std::length_error for more than the capacity.
   std::span<std::byte> reserve(std::size_t size) { return reserve_until(detail::never, size); }
-  std::span<std::byte> try_reserve(std::size_t size) {
+  [[nodiscard]] std::span<std::byte> try_reserve(std::size_t size) {
     return reserve_until(detail::at_once, size);
   }
 
   template <class Rep, class Period>
-  std::span<std::byte> try_reserve_for(std::size_t size, Timeout<Rep, Period> timeout) {
+  [[nodiscard]] std::span<std::byte> try_reserve_for(std::size_t size,
+                                                     Timeout<Rep, Period> timeout) {
     return reserve_until(detail::deadline_after(timeout), size);
   }
 
   /// Sends the first `size` reserved bytes as one message, and gives up the rest. Throws
   /// std::out_of_range if fewer were reserved.
-  void commit(std::size_t size) {
-    if (!end_.is_open() || (!reserved_ && size == 0)) return;
-    if (!reserved_ || size > *reserved_) {
-      detail::throw_error<std::out_of_range>("commit of more bytes than were reserved");
-    }
-    reserved_.reset();
-    std::size_t padding = next_padding();
-    // Padding that is longer than its message would take room from the capacity.
-    if (size < detail::message_alignment) {
-      std::memmove(next_byte(), next_byte() + std::exchange(padding, 0), size);
-    }
-    end_.edge.signal(MessageHeader{size}, padding);
-    end_.edge.commit(size);
-    end_.edge.reserve_exactly(0);
-    end_.notify();
+  [[gnu::always_inline]] void commit(std::size_t size) { end_.commit(size); }
+
+  bool wait_for_receivers(std::size_t count) {
+    return end_.wait_for_receivers(detail::never, count);
+  }
+  [[nodiscard]] bool try_wait_for_receivers(std::size_t count) {
+    return end_.wait_for_receivers(detail::at_once, count);
+  }
+
+  template <class Rep, class Period>
+  [[nodiscard]] bool try_wait_for_receivers_for(std::size_t count, Timeout<Rep, Period> timeout) {
+    return end_.wait_for_receivers(detail::deadline_after(timeout), count);
   }
 
   void close() noexcept { end_.close(); }
 #if defined(__cpp_lib_jthread)
   void stop_on(std::stop_token token) { end_.stop_on(std::move(token)); }
 #endif
-  Status status() {
-    return end_.status([] { return false; });
-  }
+  Status status() { return end_.status(); }
   bool connected() const { return end_.connected(); }
+  std::uint64_t position() const noexcept { return end_.edge.control_ring().position(); }
 
  private:
   friend struct detail::Access;
-  using End = detail::SendingEnd<std::byte, MessageHeader>;
-
-  static bool is_ready(End& end, detail::Effort effort) { return end.is_ready(effort); }
-
-  std::byte* next_byte() const noexcept { return end_.edge.ring().slot(); }
-
-  std::size_t next_padding() const noexcept {
-    return -reinterpret_cast<std::uintptr_t>(next_byte()) % detail::message_alignment;
-  }
 
   bool send_until(detail::Deadline deadline, std::span<const std::byte> message) {
-    const std::span<std::byte> room = reserve_until(deadline, message.size());
-    if (!reserved_) return false;
-    std::ranges::copy(message, room.begin());
+    std::byte* const room = end_.reserve(deadline, message.size());
+    if (room == nullptr) return false;
+    std::ranges::copy(message, room);
     commit(message.size());
     return true;
   }
 
-  std::span<std::byte> reserve_until(detail::Deadline deadline, std::size_t size) {
-    reserved_.reset();
-    auto& edge = end_.edge;
-    const bool fits = size < edge.stretch() && edge.can_signal() && !edge.peer_closed();
-    if (detail::rarely(!fits) && !find_room(deadline, size)) return {};
-    reserved_ = size;
-    const std::size_t padding = next_padding();
-    return edge.reserve_exactly(padding + size).subspan(padding);
+  [[gnu::always_inline]] std::span<std::byte> reserve_until(detail::Deadline deadline,
+                                                            std::size_t size) {
+    std::byte* const room = end_.reserve(deadline, size);
+    return {room, room != nullptr ? size : 0};
   }
 
-  [[gnu::noinline]] bool find_room(detail::Deadline deadline, std::size_t size) {
-    if (size > end_.capacity() && end_.is_open()) {
-      detail::throw_too_long("a message", size, "bytes", end_.capacity());
-    }
-    return end_.await(deadline, size, [this, size](detail::Effort effort) {
-      return end_.edge.has_room_for(size, effort);
-    });
-  }
-
-  End end_;
-  std::optional<std::size_t> reserved_;
+  detail::MessageSendingEnd end_;
 };
 
 class MessageReceiver {
  public:
-  explicit MessageReceiver(Receiver<std::byte, MessageHeader> receiver)
-      : end_(std::move(detail::Access::end_of(receiver))) {
-    end_.needed.reset();
-  }
+  MessageReceiver() = default;
+  /// Takes a receiver or a subscriber.
+  template <template <class> class Seen>
+  explicit MessageReceiver(detail::ReceiverCalls<std::byte, MessageHeader, Seen>&& receiver)
+      : end_(std::move(detail::Access::end_of(receiver))) {}
 
   /// Hands over one message, in the channel's own memory. If the handler throws, the message comes
   /// again.
-  template <std::invocable<std::span<const std::byte>> OnMessage>
-  bool receive(OnMessage&& on_message) {
+  bool receive(detail::MessageHandler auto&& on_message) {
     return receive_until(detail::never, on_message);
   }
 
-  template <std::invocable<std::span<const std::byte>> OnMessage>
-  bool try_receive(OnMessage&& on_message) {
+  [[nodiscard]] bool try_receive(detail::MessageHandler auto&& on_message) {
     return receive_until(detail::at_once, on_message);
   }
 
-  template <class Rep, class Period, std::invocable<std::span<const std::byte>> OnMessage>
-  bool try_receive_for(std::chrono::duration<Rep, Period> timeout, OnMessage&& on_message) {
+  template <class Rep, class Period>
+  [[nodiscard]] bool try_receive_for(std::chrono::duration<Rep, Period> timeout,
+                                     detail::MessageHandler auto&& on_message) {
     return receive_until(detail::deadline_after(timeout), on_message);
   }
 
-  void close() noexcept { end_.close_after_handler(); }
+  void close() noexcept { end_.close(); }
 #if defined(__cpp_lib_jthread)
   void stop_on(std::stop_token token) { end_.stop_on(std::move(token)); }
 #endif
   /// `Status::open` until every whole message has been taken.
-  Status status() {
-    return end_.status([&] { return has_message(end_, detail::Effort::look); });
-  }
+  Status status() { return end_.status(); }
   bool connected() const { return end_.connected(); }
+  std::uint64_t position() const noexcept { return end_.edge.control_ring().position(); }
+
+  using Misuse = detail::a_message_handler_takes_a_span_of_bytes_and_returns_void;
+  template <class F>
+  Misuse* receive(F&&) requires(!detail::MessageHandler<F>) = delete;
+  template <class F>
+  Misuse* try_receive(F&&) requires(!detail::MessageHandler<F>) = delete;
+  template <class F>
+  Misuse* try_receive_for(auto, F&&) requires(!detail::MessageHandler<F>) = delete;
 
  private:
   friend struct detail::Access;
-  // Its `needed` is the length of the message whose header has been taken.
-  using End = detail::ReceivingEnd<std::byte, MessageHeader>;
 
-  static bool is_ready(End& end, detail::Effort effort) {
-    return end.would_not_wait([&] { return has_message(end, effort); });
-  }
-
-  [[gnu::always_inline]] static void take_header(End& end) {
-    const MessageHeader* header = end.edge.signal();
-    if (header == nullptr) detail::throw_damaged();
-    const std::uint64_t size = header->size;  // read once: another process could change it
-    if (size > end.edge.ring().capacity()) detail::throw_damaged();
-    end.needed = size;
-    end.edge.take_signal();
-  }
-
-  static bool has_message(End& end, detail::Effort effort) {
-    if (!end.needed) {
-      if (!end.edge.refresh(effort)) return false;
-      take_header(end);
-      end.notify();
-    }
-    end.edge.refresh(effort, *end.needed);
-    if (end.edge.run() >= *end.needed) return true;
-    if (end.edge.knows_signal()) detail::throw_damaged();
-    return false;
-  }
-
-  // In a stream, the next header shows that a message is whole.
-  [[gnu::always_inline]] bool knows_message() {
-    if (end_.needed || !end_.edge.knows_signal()) return false;
-    end_.edge.find_next();
-    take_header(end_);
-    end_.notify();
-    end_.edge.find_next();
-    return end_.edge.run() >= *end_.needed;
-  }
-
-  [[gnu::noinline]] bool find_message(detail::Deadline deadline) {
-    return end_.await(deadline,
-                      [this](detail::Effort effort) { return has_message(end_, effort); });
-  }
-
-  template <class OnMessage>
-  bool receive_until(detail::Deadline deadline, OnMessage& on_message) {
-    if (detail::rarely(!knows_message()) && !find_message(deadline)) return false;
-    const std::size_t size = *end_.needed;
-    end_.edge.unwrap(size);
-    const std::byte* bytes = end_.slot();
-    // One this short was sent without padding.
-    alignas(detail::message_alignment) std::array<std::byte, detail::message_alignment> aligned;
-    if (size < aligned.size())
-      bytes = static_cast<std::byte*>(std::memcpy(aligned.data(), bytes, size));
-
-    End::Loan loan(end_);
-    on_message(std::span<const std::byte>(bytes, size));
-    end_.edge.take(size);
-    loan.is_repaid = true;
-    end_.needed.reset();
-    end_.notify();
+  [[gnu::always_inline]] bool receive_until(detail::Deadline deadline, auto& on_message) {
+    const std::span<const std::byte> message = end_.next(deadline);
+    if (message.data() == nullptr) return false;
+    const detail::MessageReceivingEnd::Loan loan(end_);
+    detail::ShortMessage copy;
+    on_message(copy.aligned(message));
+    end_.take();
     return true;
   }
 
-  End end_;
+  detail::MessageReceivingEnd end_;
+};
+
+/// A `Tap` for messages. A gap's `items` are the messages that it has missed.
+class MessageTap {
+ public:
+  MessageTap() = default;
+  explicit MessageTap(Tap<std::byte, MessageHeader> tap)
+      : end_(std::move(detail::Access::end_of(tap))) {}
+
+  bool receive(detail::MessageHandler auto&& on_message, detail::Handler<Gap> auto&& on_gap) {
+    return end_.find(detail::never) && hand_over(on_message, on_gap);
+  }
+
+  [[nodiscard]] bool try_receive(detail::MessageHandler auto&& on_message,
+                                 detail::Handler<Gap> auto&& on_gap) {
+    return end_.find(detail::at_once) && hand_over(on_message, on_gap);
+  }
+
+  template <class Rep, class Period>
+  [[nodiscard]] bool try_receive_for(std::chrono::duration<Rep, Period> timeout,
+                                     detail::MessageHandler auto&& on_message,
+                                     detail::Handler<Gap> auto&& on_gap) {
+    return end_.find(detail::deadline_after(timeout)) && hand_over(on_message, on_gap);
+  }
+
+  void close() noexcept { end_.close(); }
+#if defined(__cpp_lib_jthread)
+  void stop_on(std::stop_token token) { end_.stop_on(std::move(token)); }
+#endif
+  Status status() { return end_.status(); }
+  bool connected() const { return end_.connected(); }
+  std::uint64_t position() const noexcept { return end_.position(); }
+
+ private:
+  friend struct detail::Access;
+
+  bool hand_over(auto& on_message, auto& on_gap) {
+    const detail::TappingEnd::Loan loan(end_);
+    if (end_.edge.has_gap()) {
+      on_gap(end_.gap());
+      end_.edge.take_gap();
+    } else {
+      detail::ShortMessage copy;
+      on_message(copy.aligned(end_.message()));
+      end_.take_message();
+    }
+    return true;
+  }
+
+  detail::TappingEnd end_;
 };
 
 }  // namespace weir

@@ -3,7 +3,7 @@
 // An end belongs to the process that claimed it; a forked child's copy does nothing when it is
 // destroyed. If a process dies, its peer still gets all that it committed. The peer's calls then
 // fail instead of waiting, and its `status` is `Status::peer_died`. A stopped process is not dead.
-// A sender with room learns of it from `status`, or once somebody has opened the name again.
+// Under a name, what was sent and not taken stays for as long as either end lives.
 // Setting up throws ChannelError or std::invalid_argument, with the name and the cause.
 #pragma once
 
@@ -17,7 +17,7 @@
 
 #include "weir/channel.hpp"
 #include "weir/detail/addresses.hpp"
-#include "weir/detail/segment_home.hpp"
+#include "weir/detail/segment/open.hpp"
 
 namespace weir {
 
@@ -31,45 +31,39 @@ namespace detail {
 
 /// Only numbers have names. A single byte may stand for anything.
 template <class T>
-TypeName type_name() {
+StoredText type_name() {
   if (!std::is_arithmetic_v<T> || sizeof(T) == 1) return {};
   const char* kind = std::is_floating_point_v<T> ? "float" : std::is_signed_v<T> ? "int" : "uint";
-  return TypeName::of(kind + std::to_string(8 * sizeof(T)));
+  return StoredText::of(kind + std::to_string(8 * sizeof(T)));
 }
 
 template <class T, class S>
 SegmentHeader describe_segment(const ChannelOptions& options) {
-  SegmentHeader header = SegmentHeader::describe(
-      options, item_slot<T>, std::is_same_v<S, NoSignal> ? SlotType{} : item_slot<S>);
+  SegmentHeader header = SegmentHeader::describe(options, cargo_of<T, S>);
   header.item_type = type_name<T>();
   header.signal_type = type_name<S>();
   return header;
 }
 
-inline constexpr unsigned owner_only = 0600;
-
 }  // namespace detail
 
 /// Claims the sending end of the channel with this name, which the first end to come creates. Both
-/// ends must give the same types, schema and capacities. Once an end has left, the name starts
-/// afresh for whoever opens it next.
+/// ends must give the same types, schema and capacities. A sender that follows another goes on in
+/// the same ring, with a stream of its own.
 template <SharedItem T, SharedItem S = NoSignal>
 Sender<T, S> open_sender(const std::string& name, const ChannelOptions& options = {},
                          unsigned permissions = detail::owner_only) {
-  return detail::Access::make<Sender<T, S>>(
-      detail::SegmentHome::open(name, detail::describe_segment<T, S>(options), options, permissions,
-                                detail::Side::sender),
-      options.wait);
+  return detail::open_end<Sender<T, S>>(name, detail::describe_segment<T, S>(options), options,
+                                        permissions, detail::Role::sender);
 }
 
-/// Claims the receiving end in the same way. It waits for a sender for as long as it is asked to.
+/// Claims the receiving end in the same way. It starts with the first item or signal that no
+/// earlier receiver has taken, and waits for a sender for as long as it is asked to.
 template <SharedItem T, SharedItem S = NoSignal>
 Receiver<T, S> open_receiver(const std::string& name, const ChannelOptions& options = {},
                              unsigned permissions = detail::owner_only) {
-  return detail::Access::make<Receiver<T, S>>(
-      detail::SegmentHome::open(name, detail::describe_segment<T, S>(options), options, permissions,
-                                detail::Side::receiver),
-      options.wait);
+  return detail::open_end<Receiver<T, S>>(name, detail::describe_segment<T, S>(options), options,
+                                          permissions, detail::Role::receiver);
 }
 
 /// Frees a name, and discards a stream that waits under it. Ends that have met go on, and one that
@@ -93,7 +87,7 @@ class InheritedChannel {
     file_->set_permissions(detail::owner_only);
     detail::create_segment(*file_, header_);
     ::fcntl(descriptor(), F_ADD_SEALS, F_SEAL_SHRINK);  // or a peer could cause SIGBUS here
-    file_->try_lock(detail::SegmentLock::handle);
+    file_->try_lock(detail::SegmentLock::handle, true);
   }
 
   /// Takes over a `descriptor()` that came through `exec` or a socket, and closes it.
@@ -120,7 +114,7 @@ class InheritedChannel {
         resident_(options.resident) {
     header_ = file_->read_header();
     if (header_.complete == 0) detail::refuse_segment(file_->name(), "it was never completed");
-    if (header_.version == 1) detail::refuse_version_1(file_->name());
+    if (header_.version != detail::segment_version) detail::refuse_version(file_->name(), header_);
     detail::check_agreement(header_, detail::describe_segment<T, S>({.schema = options.schema}),
                             true, file_->name());
   }
@@ -138,8 +132,8 @@ class InheritedChannel {
 
   template <class End>
   End claim(detail::Side side) {
-    End end = detail::Access::make<End>(
-        detail::SegmentHome::claim(file(), header_, resident_, side), wait_);
+    End end =
+        detail::Access::make<End>(detail::claim_inherited(file(), header_, resident_, side), wait_);
     file_.reset();
     return end;
   }

@@ -9,11 +9,10 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
-#include <type_traits>
 #include <utility>
 
 #include "weir/channel.hpp"
-#include "weir/detail/watch_list.hpp"
+#include "weir/detail/end/watch_list.hpp"
 
 namespace weir {
 
@@ -25,16 +24,12 @@ class WaitSet {
   WaitSet() : WaitSet(Wait::sleep) {}
   explicit WaitSet(Wait how) : list_(std::make_unique<detail::WatchList>(how)) {}
 
-  /// Adds a `Sender`, `Receiver`, `MessageSender` or `MessageReceiver`. Ids count from 0, and none
+  /// Adds an end of any kind, of a channel or a broadcast. Ids count from 0, and none
   /// is used twice. The id follows an end that is moved, and an end that is destroyed or assigned
   /// to leaves the set. Throws std::invalid_argument for an end that is in a set already.
   template <class End>
   std::size_t add(End& end) {
-    using Inner = std::remove_reference_t<decltype(detail::Access::end_of(end))>;
-    return list_->add(detail::Access::end_of(end),
-                      [](detail::EndState& state, detail::Effort effort) {
-                        return detail::Access::is_ready<End>(static_cast<Inner&>(state), effort);
-                      });
+    return list_->add(detail::Access::end_of(end));
   }
 
   /// Does nothing for an id that is not in the set.
@@ -51,15 +46,16 @@ class WaitSet {
     if (token.stop_requested()) return std::nullopt;
     // Registering with a token takes its lock, which an end that is ready need not pay for.
     if (const std::optional<std::size_t> ready = list_->find_ready_now()) return ready;
-    const std::stop_callback wake(token, [&bell = list_->bell()] { bell.ring(); });
+    const std::stop_callback wake(token, [&poller = list_->poller()] { poller.ring(); });
     return list_->wait(detail::never, [&] { return token.stop_requested(); });
   }
 #endif
 
-  std::optional<std::size_t> try_wait() { return wait_until(detail::at_once); }
+  [[nodiscard]] std::optional<std::size_t> try_wait() { return wait_until(detail::at_once); }
 
   template <class Rep, class Period>
-  std::optional<std::size_t> try_wait_for(std::chrono::duration<Rep, Period> timeout) {
+  [[nodiscard]] std::optional<std::size_t> try_wait_for(
+      std::chrono::duration<Rep, Period> timeout) {
     return wait_until(detail::deadline_after(timeout));
   }
 

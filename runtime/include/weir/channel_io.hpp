@@ -3,9 +3,10 @@
 // `Graph::run`, or in rank 0.
 #pragma once
 
+#include <concepts>
 #include <utility>
 
-#include "weir/channel.hpp"
+#include "weir/broadcast.hpp"
 #include "weir/detail/channel_operators.hpp"
 #include "weir/operators.hpp"
 
@@ -14,15 +15,29 @@ namespace weir {
 /// A source of the channel's items, and of `to_graph(signal)` for each of its signals. It ends with
 /// the channel's stream, and fails the run if the sender has died. Without `to_graph`, a signal
 /// must be a `Signal`, an integer for its `id`, or a floating-point number for its `value`.
-/// After a stop it emits what the channel held then, and counts the rest on standard error.
+/// After a stop it emits what the channel held then. What follows stays for the next receiver.
 template <Item T, Item S, class ToGraph = detail::ToGraphSignal>
 auto from_channel(Receiver<T, S> receiver, ToGraph to_graph = {}) {
-  return detail::ChannelSource<T, S, ToGraph>(std::move(receiver), std::move(to_graph));
+  return detail::ChannelSource<T, Receiver<T, S>, ToGraph>(std::move(receiver),
+                                                           std::move(to_graph));
 }
 
-/// A sink that sends each item, and `to_channel(signal)` for each signal if the channel has them.
-/// If the receiver closes, the run stops quietly, and if it dies, the run fails. When the run
-/// fails, the receiver gets what came before, and then `Status::peer_died`.
+template <Item T, Item S, class ToGraph = detail::ToGraphSignal>
+auto from_channel(Subscriber<T, S> subscriber, ToGraph to_graph = {}) {
+  return detail::ChannelSource<T, Subscriber<T, S>, ToGraph>(std::move(subscriber),
+                                                             std::move(to_graph));
+}
+
+/// The same for a tap. If `on_gap` returns a `Signal`, that is emitted in the gap's place.
+template <Item T, Item S, std::invocable<Gap> OnGap, class ToGraph = detail::ToGraphSignal>
+auto from_channel(Tap<T, S> tap, OnGap on_gap, ToGraph to_graph = {}) {
+  return detail::ChannelSource<T, Tap<T, S>, ToGraph, OnGap>(std::move(tap), std::move(to_graph),
+                                                             std::move(on_gap));
+}
+
+/// A sink on a sender or a publisher. It sends each item, and `to_channel(signal)` for each signal
+/// if the channel has them. If the receiver closes, the run stops quietly, and if it dies, the run
+/// fails. When the run fails, the receiver gets what came before, and then `Status::peer_died`.
 template <Item T, Item S, class ToChannel = detail::ToChannelSignal<S>>
 auto to_channel(Sender<T, S> sender, ToChannel to_channel = {}) {
   return detail::ChannelSink<T, S, ToChannel>(std::move(sender), std::move(to_channel));

@@ -38,6 +38,7 @@ class Input final : public detail::Port {
     const bool were_left = left_at_ == position;
     if (!edge_.refresh(effort(), were_left ? edge_.ring().owned() + 1 : 1)) return {};
     if (were_left) edge_.unwrap(edge_.run());
+    edge_.ring().prefetch_burst();
     left_at_ = position;
     return edge_.items();
   }
@@ -47,10 +48,11 @@ class Input final : public detail::Port {
   std::span<T> items_at_least(std::size_t count) requires std::is_trivially_copyable_v<T> {
     const std::size_t capacity = edge_.ring().capacity();
     if (count > capacity) detail::throw_too_long("a block", count, "items", capacity);
-    const bool is_last = edge_.peer_closed();
+    const bool is_last = edge_.stream.is_over();
     edge_.refresh(is_last ? detail::Effort::look : effort(), std::max<std::size_t>(count, 1));
     if (edge_.run() < count && !edge_.knows_signal() && !is_last) return {};
     edge_.unwrap(count);
+    edge_.ring().prefetch_burst();
     return edge_.items();
   }
 
@@ -87,7 +89,7 @@ class Input final : public detail::Port {
 
   /// The same without throwing, for a node that has work left after a failure upstream.
   InputState state() {
-    if (!edge_.peer_closed()) return InputState::open;
+    if (!edge_.stream.is_over()) return InputState::open;
     if (!edge_.refresh(detail::Effort::look)) return gate_->at_end();
     const Signal* next = edge_.signal();
     const bool failed = next != nullptr && next->stamp.kind == detail::SignalKind::failure;
@@ -124,36 +126,37 @@ class Output final : public detail::Port {
 
   /// How many pushes will now succeed, at least. Asks the receiver only if under `wanted`.
   std::size_t vacancy(std::size_t wanted = 1) {
-    if (!edge_.refresh(effort(), wanted)) note_full();
-    return edge_.ring().owned();
+    const std::size_t free = find_room(wanted);
+    edge_.prefetch();
+    return free;
   }
 
   /// False, with the item untouched, if there is no room.
   template <std::convertible_to<T> From = T>
-  bool try_push(From&& item) {
+  [[nodiscard]] bool try_push(From&& item) {
     if (detail::rarely(!edge_.can_emplace()) && refused()) return false;
-    edge_.emplace(std::forward<From>(item));
+    edge_.ring().move_to(edge_.emplace(0, std::forward<From>(item)));
     return true;
   }
 
   /// Free slots to fill and `commit`, in one piece: `wanted` or more if so many are free.
   std::span<T> room(std::size_t wanted = 1) requires std::is_trivially_copyable_v<T> {
-    const bool is_cut_short = vacancy(wanted) >= wanted && edge_.ring().rest_of_lap() < wanted;
-    return is_cut_short ? edge_.reserve_exactly(wanted) : edge_.reserve(SIZE_MAX);
+    const bool fits = find_room(wanted) >= wanted;
+    return lend(std::max(edge_.room(), fits ? wanted : 0));
   }
 
   /// `count` free slots in one piece, or none yet. Throws std::length_error for more than the
   /// capacity.
   std::span<T> room_exactly(std::size_t count) requires std::is_trivially_copyable_v<T> {
     if (count > capacity()) detail::throw_too_long("a block", count, "items", capacity());
-    const bool fits = vacancy(count) >= count;
+    const bool fits = find_room(count) >= count;
     if (!fits) note_full();
-    return edge_.reserve_exactly(fits ? count : 0);
+    return lend(fits ? count : 0);
   }
 
   /// Makes items of the first `count` of `room()`. Throws std::out_of_range if there are fewer.
   void commit(std::size_t count) requires std::is_trivially_copyable_v<T> {
-    if (count > edge_.reserved()) throw std::out_of_range("committed more than there was room");
+    if (count > edge_.lent()) throw std::out_of_range("committed more than there was room");
     if (count != 0) edge_.commit(count);
   }
 
@@ -165,7 +168,7 @@ class Output final : public detail::Port {
   }
 
   /// Sends a signal after every item so far. A node forwards each signal that it gets.
-  bool try_signal(Signal signal) {
+  [[nodiscard]] bool try_signal(Signal signal) {
     if (!can_signal()) return false;
     if (signal.stamp.origin == 0) signal.stamp.origin = origin_;
     if (signal.stamp.kind == detail::SignalKind::user) ++signals;
@@ -177,7 +180,20 @@ class Output final : public detail::Port {
   friend struct detail::PortAccess;
   using Port::is_full, Port::note_full, Port::signals, Port::was_full;
 
-  [[gnu::noinline]] bool refused() { return vacancy() == 0; }
+  std::size_t find_room(std::size_t wanted) {
+    if (!edge_.refresh(effort(), wanted)) note_full();
+    return edge_.ring().owned();
+  }
+
+  std::span<T> lend(std::size_t count) noexcept {
+    const std::span<T> slots = edge_.lend(count);
+    edge_.prefetch();
+    return slots;
+  }
+
+  [[gnu::noinline]] bool refused() {
+    return (edge_.ring().prefetches_each_item() ? find_room(1) : vacancy()) == 0;
+  }
 
   Step wind_down(bool failed) override {
     if (failed && !try_signal({.stamp{.kind = detail::SignalKind::failure}})) return Step::blocked;

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <memory>
 #include <ranges>
@@ -14,12 +15,12 @@
 #include <utility>
 
 #include "weir/channel_types.hpp"
-#include "weir/detail/sending_end.hpp"
+#include "weir/detail/end/sending.hpp"
 
 namespace weir {
 
-/// Every call fails once the receiver is gone, and a call that fails or throws has sent nothing and
-/// moved from nothing.
+/// Every call fails while the receiver is gone, and a call that fails or throws has sent nothing
+/// and moved from nothing. If an exception destroys it, its stream ends as `Status::peer_died`.
 template <Item T, Item S = NoSignal>
 class Sender {
   static constexpr bool has_signals = !std::same_as<S, NoSignal>;
@@ -43,7 +44,7 @@ class Sender {
 
   template <class... Args>
   requires std::constructible_from<T, Args...>
-  [[gnu::always_inline]] bool try_emplace(Args&&... args) {
+  [[nodiscard, gnu::always_inline]] bool try_emplace(Args&&... args) {
     return end_.put(detail::at_once, std::forward<Args>(args)...);
   }
 
@@ -53,12 +54,12 @@ class Sender {
   }
 
   template <std::convertible_to<T> From = T>
-  [[gnu::always_inline]] bool try_push(From&& item) {
+  [[nodiscard, gnu::always_inline]] bool try_push(From&& item) {
     return try_emplace(std::forward<From>(item));
   }
 
   template <std::convertible_to<T> From = T, class Rep, class Period>
-  bool try_push_for(From&& item, Timeout<Rep, Period> timeout) {
+  [[nodiscard]] bool try_push_for(From&& item, Timeout<Rep, Period> timeout) {
     return end_.put(end_.knows_room() ? detail::at_once : detail::deadline_after(timeout),
                     std::forward<From>(item));
   }
@@ -89,38 +90,39 @@ class Sender {
 
   /// From 1 to `count` free slots to fill and `commit`, or none on failure.
   std::span<T> reserve(std::size_t count) requires has_spans {
-    return end_.reserve(detail::never, count);
+    return end_.reserve(detail::never, 1, count);
   }
 
-  std::span<T> try_reserve(std::size_t count) requires has_spans {
-    return end_.reserve(detail::at_once, count);
+  [[nodiscard]] std::span<T> try_reserve(std::size_t count) requires has_spans {
+    return end_.reserve(detail::at_once, 1, count);
   }
 
   template <class Rep, class Period>
-  std::span<T> try_reserve_for(std::size_t count, Timeout<Rep, Period> timeout) requires has_spans {
-    return end_.reserve(detail::deadline_after(timeout), count);
+  [[nodiscard]] std::span<T> try_reserve_for(std::size_t count,
+                                             Timeout<Rep, Period> timeout) requires has_spans {
+    return end_.reserve(detail::deadline_after(timeout), 1, count);
   }
 
   /// `count` free slots in one piece, or none on failure. Throws std::length_error for more than
   /// the capacity.
   std::span<T> reserve_exactly(std::size_t count) requires has_spans {
-    return end_.reserve_exactly(detail::never, count);
+    return end_.reserve(detail::never, count, count);
   }
 
-  std::span<T> try_reserve_exactly(std::size_t count) requires has_spans {
-    return end_.reserve_exactly(detail::at_once, count);
+  [[nodiscard]] std::span<T> try_reserve_exactly(std::size_t count) requires has_spans {
+    return end_.reserve(detail::at_once, count, count);
   }
 
   template <class Rep, class Period>
-  std::span<T> try_reserve_exactly_for(std::size_t count,
-                                       Timeout<Rep, Period> timeout) requires has_spans {
-    return end_.reserve_exactly(detail::deadline_after(timeout), count);
+  [[nodiscard]] std::span<T> try_reserve_exactly_for(
+      std::size_t count, Timeout<Rep, Period> timeout) requires has_spans {
+    return end_.reserve(detail::deadline_after(timeout), count, count);
   }
 
   /// Makes items of the first `count` reserved slots. Throws std::out_of_range if there are fewer.
   void commit(std::size_t count) requires has_spans {
     if (count == 0 || !end_.is_open()) return;
-    if (count > end_.edge.reserved()) {
+    if (count > end_.edge.lent()) {
       detail::throw_error<std::out_of_range>("commit of more slots than were reserved");
     }
     end_.commit(count);
@@ -133,41 +135,53 @@ class Sender {
   }
 
   template <std::convertible_to<Payload> From = S>
-  bool try_signal(From&& signal) requires has_signals {
+  [[nodiscard, gnu::always_inline]] bool try_signal(From&& signal) requires has_signals {
     return end_.put_signal(detail::at_once, std::forward<From>(signal));
   }
 
   template <std::convertible_to<Payload> From = S, class Rep, class Period>
-  bool try_signal_for(From&& signal, Timeout<Rep, Period> timeout) requires has_signals {
+  [[nodiscard]] bool try_signal_for(From&& signal,
+                                    Timeout<Rep, Period> timeout) requires has_signals {
     return end_.put_signal(detail::deadline_after(timeout), std::forward<From>(signal));
   }
 
-  /// Ends the stream, as does the destructor. All that was sent is still delivered.
-  void close() noexcept {
-    end_.flush();
-    end_.close();
+  /// Waits until `count` receivers are attached: 1 for a channel, or a publisher's subscribers.
+  /// False if so many cannot come.
+  bool wait_for_receivers(std::size_t count) {
+    return end_.wait_for_receivers(detail::never, count);
   }
+
+  [[nodiscard]] bool try_wait_for_receivers(std::size_t count) {
+    return end_.wait_for_receivers(detail::at_once, count);
+  }
+
+  template <class Rep, class Period>
+  [[nodiscard]] bool try_wait_for_receivers_for(std::size_t count, Timeout<Rep, Period> timeout) {
+    return end_.wait_for_receivers(detail::deadline_after(timeout), count);
+  }
+
+  /// Ends the stream, as does the destructor. All that was sent is still delivered.
+  void close() noexcept { end_.close(); }
 
 #if defined(__cpp_lib_jthread)
   /// Once `token` fires, from any thread, a call that waits or would wait fails.
   void stop_on(std::stop_token token) { end_.stop_on(std::move(token)); }
 #endif
 
-  Status status() {
-    return end_.status([] { return false; });
-  }
+  Status status() { return end_.status(); }
   /// Whether the receiver is attached and alive.
   bool connected() const { return end_.connected(); }
   /// The items in the channel.
   std::size_t size() const noexcept { return end_.size(); }
   std::size_t capacity() const noexcept { return end_.capacity(); }
+  /// The items that have been sent since the ring was made, also by earlier senders.
+  std::uint64_t position() const noexcept { return end_.edge.ring().position(); }
 
- private:
+ protected:
   friend struct detail::Access;
   using End = detail::SendingEnd<T, S>;
 
-  Sender(const std::shared_ptr<detail::Home>& home, Wait wait) : end_(home, wait) {}
-  static bool is_ready(End& end, detail::Effort effort) { return end.is_ready(effort); }
+  Sender(const detail::Claim& claim, Wait wait) : end_(claim, wait) {}
 
   End end_;
 };

@@ -1,5 +1,5 @@
-// All that the channel asks of the processor and of Linux. The memory-model check replaces this
-// file, and no other, with a simulation.
+// All that the channel asks of the processor and of Linux to order memory and to sleep. The
+// memory-model check replaces this file and wait/poller.hpp with a simulation.
 #pragma once
 
 #include <linux/futex.h>
@@ -8,10 +8,16 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <bit>
 #include <chrono>
+#include <climits>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <ctime>
+#include <mutex>
+
+#include "weir/detail/basics.hpp"
 
 namespace weir::detail {
 
@@ -19,26 +25,11 @@ template <class T>
 using Atomic = std::atomic<T>;
 static_assert(Atomic<std::uint64_t>::is_always_lock_free, "weir needs lock-free 64-bit atomics");
 
+using Mutex = std::mutex;
 using Clock = std::chrono::steady_clock;
 
 /// Who shares a piece of memory.
 enum class Scope { threads, processes };
-
-/// Keeps the code for `condition` out of a per-item loop. `[[unlikely]]` is too weak for that, and
-/// `[[gnu::cold]]` can take the rest of the caller's loop with it.
-[[gnu::always_inline]] inline bool rarely(bool condition) noexcept {
-  return __builtin_expect_with_probability(condition, true, 0.001);
-}
-
-/// Follows a call that may have changed `cursor`, on the rare path of a per-item loop. The compiler
-/// then has its value on every path and keeps it in a register, so that no item has to wait for the
-/// last one's store.
-template <class T>
-[[gnu::always_inline]] inline void reload(T& cursor) noexcept {
-  T value = cursor;
-  asm("" : "+r"(value));
-  cursor = value;
-}
 
 /// One turn of a spin loop.
 inline void relax() noexcept {
@@ -46,25 +37,6 @@ inline void relax() noexcept {
   __builtin_ia32_pause();
 #elif defined(__aarch64__)
   asm volatile("isb");  // `yield` takes no time on most cores
-#endif
-}
-
-/// Starts to fetch a cache line in order to write it.
-inline void prefetch_to_write(const void* address) noexcept {
-#if defined(__x86_64__)
-  asm volatile("prefetchw (%0)" : : "r"(address));  // the builtin needs -mprfchw
-#else
-  __builtin_prefetch(address, 1);
-#endif
-}
-
-/// The same by storing a byte's own value again, so nobody else may be using that byte. For a line
-/// that another core has read, this is up to three times as fast as `prefetchw` on AMD's Zen 4.
-inline void claim_line(std::byte& byte) noexcept {
-#if defined(__x86_64__)
-  asm volatile("orb $0, %0" : "+m"(byte));
-#else
-  prefetch_to_write(&byte);
 #endif
 }
 
@@ -77,16 +49,23 @@ inline timespec to_timespec(Clock::duration time) noexcept {
           static_cast<long>(std::chrono::nanoseconds(time - seconds).count())};
 }
 
-/// Sleeps while `word` holds `value`, for `limit` at most. May return early.
-inline void futex_wait(Atomic<std::uint32_t>& word, std::uint32_t value, Clock::duration limit,
-                       Scope scope) noexcept {
-  const timespec timeout = to_timespec(limit);
-  ::syscall(SYS_futex, &word, scope == Scope::threads ? FUTEX_WAIT_PRIVATE : FUTEX_WAIT, value,
-            &timeout);
+/// A futex has 32 bits.
+inline void* upper_half(Atomic<std::uint64_t>& word) noexcept {
+  return reinterpret_cast<char*>(&word) + (std::endian::native == std::endian::little ? 4 : 0);
 }
 
-inline void futex_wake(Atomic<std::uint32_t>& word, Scope scope) noexcept {
-  ::syscall(SYS_futex, &word, scope == Scope::threads ? FUTEX_WAKE_PRIVATE : FUTEX_WAKE, 1);
+/// Sleeps while the upper half of `word` is that of `value`, for `limit` at most. May return early.
+inline void futex_wait(Atomic<std::uint64_t>& word, std::uint64_t value, Clock::duration limit,
+                       Scope scope) noexcept {
+  const timespec timeout = to_timespec(limit);
+  ::syscall(SYS_futex, upper_half(word), scope == Scope::threads ? FUTEX_WAIT_PRIVATE : FUTEX_WAIT,
+            static_cast<std::uint32_t>(value >> 32), &timeout);
+}
+
+/// Wakes all who sleep on `word`.
+inline void futex_wake(Atomic<std::uint64_t>& word, Scope scope) noexcept {
+  ::syscall(SYS_futex, upper_half(word), scope == Scope::threads ? FUTEX_WAKE_PRIVATE : FUTEX_WAKE,
+            INT_MAX);
 }
 
 /// Keeps a store and a later load in that order in the program. The processor may still swap them.
@@ -103,5 +82,20 @@ inline constexpr std::chrono::microseconds grace_period{500};
 /// either seen the flag behind its `light_barrier`, or all that it stored before the barrier is
 /// visible.
 inline void after_grace_period() noexcept { std::atomic_signal_fence(std::memory_order_seq_cst); }
+
+/// For a tap, which reads slots as a seqlock's reader does. It has a mapping of its own, so
+/// ThreadSanitizer, which refuses fences, cannot see those reads in any case.
+inline void thread_fence([[maybe_unused]] std::memory_order order) noexcept {
+#if defined(__SANITIZE_THREAD__)
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+#else
+  std::atomic_thread_fence(order);
+#endif
+}
+
+/// Copies memory that may be overwritten meanwhile. The caller must find out whether it was.
+inline void copy_unguarded(void* to, const void* from, std::size_t bytes) noexcept {
+  std::memcpy(to, from, bytes);
+}
 
 }  // namespace weir::detail

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <cstdio>
 #include <deque>
 #include <optional>
@@ -78,12 +79,9 @@ class AwaitedEnd {
     return status == Status::open;
   }
 
-  /// Null if the end was default-constructed or moved from.
-  Home* home() { return Access::end_of(end).home().get(); }
-
   /// "channel", and its name if it has one.
   std::string noun() {
-    const std::string name = home()->name();
+    const std::string name = Access::end_of(end).home()->name();
     return name.empty() ? "channel" : "channel '" + name + "'";
   }
 
@@ -93,21 +91,19 @@ class AwaitedEnd {
   std::optional<WaitSet> set_;  // made on the worker, after any fork
 };
 
-template <class T, class S, class ToGraph>
+/// `Receiving` is a receiver or a subscriber, or with an `OnGap` a tap.
+template <class T, class Receiving, class ToGraph, class OnGap = std::monostate>
 class ChannelSource {
  public:
   using Output = T;
 
-  ChannelSource(Receiver<T, S> receiver, ToGraph to_graph)
-      : channel_(std::move(receiver)), to_graph_(std::move(to_graph)) {
-    // Until the graph runs, which after --dry-run or a bad flag it never does.
-    if (Home* home = channel_.home()) home->leaves_untouched_stream = true;
-  }
+  ChannelSource(Receiving reader, ToGraph to_graph, OnGap on_gap = {})
+      : channel_(std::move(reader)), to_graph_(std::move(to_graph)), on_gap_(std::move(on_gap)) {}
+  ChannelSource(ChannelSource&&) = default;  // NOLINT(performance-noexcept-move-constructor)
+  // What a run has not taken, as after a failure or --dry-run, stays for the next receiver.
+  ~ChannelSource() { Access::end_of(channel_.end).close(true); }
 
   Step produce(Context& context, auto& emit) {
-    if (!std::exchange(has_run_, true) && channel_.home() != nullptr) {
-      channel_.home()->leaves_untouched_stream = false;
-    }
     if (context.stopping()) return drain(emit);
     if (take(most_at_once, emit) != 0) return Step::progressed;
     return channel_.wait(context) ? Step::starved : Step::finished;
@@ -115,51 +111,57 @@ class ChannelSource {
 
  private:
   static constexpr std::size_t most_at_once = 64;
+  static constexpr bool is_tap = !std::same_as<OnGap, std::monostate>;
 
   // Emits a signal or up to `most` items, and says how many of either.
   std::size_t take(std::size_t most, auto& emit) {
     std::size_t count = 1;
-    const auto on_items = [&](std::span<T> run) {
+    const auto on_items = [&](auto run) {
       count = std::min(run.size(), most);
-      for (T& item : run.first(count)) emit(std::move(item));
+      for (auto& item : run.first(count)) emit(T(std::move(item)));
       return count;
     };
-    const auto on_signal = [&](S& signal) {
-      const Signal converted = to_graph_(signal);
-      emit.signal(Signal{converted.id, converted.value});  // without another graph's stamp
+    // Without another graph's stamp.
+    const auto emit_signal = [&](const Signal& signal) {
+      emit.signal(Signal{signal.id, signal.value});
     };
-    return channel_.end.try_receive(on_items, on_signal) ? count : 0;
+    const auto on_signal = [&](auto& signal) { emit_signal(to_graph_(signal)); };
+    if constexpr (is_tap) {
+      const auto on_gap = [&](Gap gap) {
+        if constexpr (std::is_void_v<std::invoke_result_t<OnGap&, Gap>>) {
+          on_gap_(gap);
+        } else {
+          emit_signal(on_gap_(gap));
+        }
+      };
+      return channel_.end.try_receive(on_items, on_signal, on_gap) ? count : 0;
+    } else {
+      return channel_.end.try_receive(on_items, on_signal) ? count : 0;
+    }
   }
 
   // Emits what the channel held at the stop and no more, or a busy sender would keep the run alive.
   Step drain(auto& emit) {
-    if (!Access::end_of(channel_.end).is_open()) return Step::finished;
-    if (!due_) due_ = backlog();
+    auto& end = Access::end_of(channel_.end);
+    if (is_tap || !end.is_open()) return Step::finished;
+    // Without a name there is no next receiver, so the sender's calls must fail from here on.
+    const bool is_last = end.home()->name().empty() && end.home()->edge.audience == nullptr;
+    if (!due_) {
+      if (is_last) end.home()->Home::leave(end.seat(), state::closed, 0);
+      const Progress held = backlog(end.home()->edge, end.seat().words);
+      due_ = is_last ? SIZE_MAX : held.items + held.signals;
+    }
     if (const std::size_t count = *due_ == 0 ? 0 : take(std::min(*due_, most_at_once), emit)) {
       *due_ -= count;
       return Step::progressed;
     }
-    channel_.end.close();
-    if (const std::size_t left = backlog(); left != 0) {
-      std::fprintf(stderr, "weir: from_channel dropped what its %s got after the stop: %zu %s\n",
-                   channel_.noun().c_str(), left,
-                   std::same_as<S, NoSignal> ? "item(s)" : "item(s) or signal(s)");
-    }
+    end.close(channel_.end.status() == Status::open);
     return Step::finished;
   }
 
-  // The items and signals in the channel, also once this end has closed.
-  std::size_t backlog() {
-    const EdgeView& edge = channel_.home()->edge;
-    const EndWords& sent = edge.words().sender;
-    const EndWords& taken = edge.words().receiver;
-    return std::min<std::size_t>(sent.position - taken.position, edge.layout.capacity) +
-           std::min<std::size_t>(sent.signals - taken.signals, edge.layout.signal_capacity);
-  }
-
-  AwaitedEnd<Receiver<T, S>> channel_;
+  AwaitedEnd<Receiving> channel_;
   ToGraph to_graph_;
-  bool has_run_ = false;
+  OnGap on_gap_;
   std::optional<std::size_t> due_;  // after a stop: the items and signals still to emit
 };
 
@@ -171,7 +173,7 @@ class ChannelSink {
   ChannelSink(Sender<T, S> sender, ToChannel to_channel)
       : channel_(std::move(sender)), to_channel_(std::move(to_channel)) {}
   ChannelSink(ChannelSink&&) = default;  // NOLINT(performance-noexcept-move-constructor): a deque
-  ~ChannelSink() { Access::end_of(channel_.end).close_unfinished(); }
+  ~ChannelSink() { Access::end_of(channel_.end).close(true); }
 
   void on_item(T item, auto& /*emit*/) {
     if (held_.empty() && channel_.end.try_push(std::move(item))) return;
@@ -237,7 +239,7 @@ class ChannelSink {
     has_explained_ = true;
     std::fprintf(stderr,
                  "weir: the run is stopping, but to_channel waits for room in its %s, whose "
-                 "receiver %s. A second Ctrl-C ends the program\n",
+                 "receiver %s. A second Ctrl-C or signal ends the program\n",
                  channel_.noun().c_str(), channel_.end.connected() ? "takes nothing" : "is absent");
   }
 
@@ -249,10 +251,10 @@ class ChannelSink {
   std::optional<Clock::time_point> explains_at_;
 };
 
-template <class T, class S, class Convert>
-inline constexpr bool drains_after_stop<ChannelSource<T, S, Convert>> = true;
-template <class T, class S, class Convert>
-inline constexpr bool stays_with_caller<ChannelSource<T, S, Convert>> = true;
+template <class... Types>
+inline constexpr bool drains_after_stop<ChannelSource<Types...>> = true;
+template <class... Types>
+inline constexpr bool stays_with_caller<ChannelSource<Types...>> = true;
 template <class T, class S, class Convert>
 inline constexpr bool stays_with_caller<ChannelSink<T, S, Convert>> = true;
 

@@ -6,8 +6,8 @@
 #include <optional>
 #include <span>
 
-#include "weir/detail/edge_receiver.hpp"
-#include "weir/detail/edge_sender.hpp"
+#include "weir/detail/edge/receiver.hpp"
+#include "weir/detail/edge/sender.hpp"
 #include "weir/detail/late_items.hpp"
 #include "weir/detail/step_budget.hpp"
 #include "weir/step.hpp"

@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "weir/detail/ring.hpp"
+#include "weir/detail/platform.hpp"
 
 namespace weir::detail {
 
