@@ -86,7 +86,7 @@ def comparison_of(points: list[Pairs], notes: list[str], lost: int) -> Compariso
 
 
 def is_sharp(comparison: Comparison, tolerance: Optional[float]) -> bool:
-    """With a tolerance, each point must be sharp enough that an unchanged program passes."""
+    """With a tolerance, the time is also used to hold each single point to it."""
     return comparison.overall.estimate.factor <= 1 + WANTED_MARGIN and all(
         each.ratio.estimate.factor <= 1 + tolerance / 2 for each in comparison.changes if tolerance)
 

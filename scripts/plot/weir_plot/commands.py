@@ -120,8 +120,10 @@ def show(comparison: Comparison, as_json: bool, picture: Optional[str], titles: 
         if titles:
             drawn.add_titles()
         canvas.save(drawn.figure, picture)
-    if tolerance is not None and (objection := gate.objection(comparison, tolerance)):
-        raise Failure(objection)
+    if tolerance is not None:
+        if objection := gate.objection(comparison, tolerance):
+            raise Failure(objection)
+        print_notes([gate.assurance(comparison)])
 
 
 def compare(a: str, b: str, as_json: bool = False, picture: Optional[str] = None,

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import math
 import random
+import re
 import unittest
 from unittest import mock
 
@@ -144,6 +145,16 @@ class TurnsTest(unittest.TestCase):
         self.assertIn("1 of 4 points are slower",
                       gate.objection(Machine(1).compare([1, 1, 0.8, 1], tolerance=0.05), 0.05))
         self.assertIsNone(gate.objection(Machine(1).compare([1] * 4, tolerance=0.05), 0.05))
+
+    def test_a_pass_says_what_it_has_ruled_out(self):
+        done = Machine(1).compare([1] * 30, rounds=90)
+        self.assertIsNone(gate.objection(done, 0.03))
+        overall, point = map(float, re.findall(r"([\d.]+)%", gate.assurance(done)))
+        self.assertTrue(100 * (1 - done.overall.low) <= overall <= 3 < point, (overall, point))
+
+    def test_a_point_that_is_slower_by_an_unknown_amount_does_not_pass(self):
+        done = Machine(1).compare([0.93] + [1] * 30, rounds=90)
+        self.assertIn("cannot rule out a slowdown of 7% at 1 of 31", gate.objection(done, 0.07))
 
     def test_too_few_turns_pass_no_gate(self):
         for rounds, words in ((1, "too few repeats"), (3, "can resolve .* more --repeats")):
