@@ -13,6 +13,9 @@ set(CTEST_CUSTOM_POST_TEST "sort --unique \"@skipped_cases@\"")
 function(weir_suite name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77)
+  if(name IN_LIST longest_suites)
+    set_tests_properties(${name} PROPERTIES COST 100)
+  endif()
 endfunction()
 
 # weir_skipped_suite(NAME REASON) stands in for a suite that this build cannot run.

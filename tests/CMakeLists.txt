@@ -11,6 +11,9 @@ target_compile_definitions(weir_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSER
 # Tests take longer to compile than to run.
 target_compile_options(weir_test_main PRIVATE -O0 INTERFACE -O1)
 
+# On a fresh clone ctest knows no times. It starts these first, so that none is left to run alone.
+set(longest_suites channel graph manual python reproduce shared_channel transport)
+
 # Every folder below this one that has a CMakeLists.txt is a suite.
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS */CMakeLists.txt)
 list(REMOVE_ITEM suites ${CMAKE_CURRENT_LIST_FILE})
