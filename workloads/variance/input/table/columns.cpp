@@ -167,11 +167,12 @@ void refuse_keys(const std::vector<std::string>& names, SampleRows data, const L
   if (!doubted.empty() && doubted.size() == seen) doubted.pop_back();
   if (doubted.empty()) return;
   const std::string name = name_of(doubted[0]);
-  throw Ambiguous(layout.first_line,
-                  fmt::format("column {}{}{}", doubted[0] + 1,
-                              name.empty() ? "" : ", " + detail::quoted_excerpt(name) + ",",
-                              doubted.size() > 1 ? " with others" : ""),
-                  {"labels", labels_flag(layout, doubted)}, {"data", labels_flag(layout, {})});
+  throw Ambiguous(
+      layout.first_line,
+      fmt::format("column {}{}{}", doubted[0] + 1,
+                  name.empty() ? "" : fmt::format(", {},", detail::quoted_excerpt(name)),
+                  doubted.size() > 1 ? " with others" : ""),
+      {"labels", labels_flag(layout, doubted)}, {"data", labels_flag(layout, {})});
 }
 
 void choose_columns(const std::vector<std::string>& wanted, Layout& layout) {

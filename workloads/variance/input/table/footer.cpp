@@ -77,8 +77,10 @@ bool FooterWatch::withholds(std::string_view label, bool is_first, bool after_va
   const Summary named = summary_named(label);
   // A later label may be a rating, such as "average".
   if (is_first || named == Summary::total) summary_ = named;
-  if (summary_ == Summary::possible && (summaries_ || may_be_summaries_))
+  // Max may be a name, but hardly after Min.
+  if (summary_ == Summary::possible && (summaries_ || may_be_summaries_)) {
     summary_ = Summary::likely;
+  }
   if (after_values) summary_ = std::min(summary_, Summary::possible);
   if (summary_ < Summary::likely) return false;
   if (withheld_line_ == 0) label_ = label;
@@ -131,7 +133,7 @@ void FooterWatch::end_row(const Row& row) {
     may_be_summaries_ = may_be_summaries_ || like_summary;
     may_be_text_ = may_be_text_ || like_text;
   } else if (withheld_line_ > 0) {
-    throw Ambiguous(withheld_line_, "the row " + detail::quoted_excerpt(label_),
+    throw Ambiguous(withheld_line_, fmt::format("the row {}", detail::quoted_excerpt(label_)),
                     {"a summary of others", "--summaries skip"}, {"data", "--summaries keep"});
   } else {
     first_line_ = 0;
@@ -156,9 +158,9 @@ void FooterWatch::finish(std::uint64_t last_line) const {
   const bool summaries = withheld_line_ > 0 || may_be_summaries_;
   if (!summaries && !may_be_text_) return;
   throw Ambiguous(first_line_,
-                  withheld_line_ == first_line_
-                      ? "the rest of the table, from " + detail::quoted_excerpt(label_) + " on,"
-                      : "the rest of the table",
+                  withheld_line_ == first_line_ ? fmt::format("the rest of the table, from {} on,",
+                                                              detail::quoted_excerpt(label_))
+                                                : "the rest of the table",
                   {"a footer", fmt::format("--footer {}", last_line - first_line_ + 1)},
                   {"data", summaries ? "--summaries keep" : "--footer 0"});
 }

@@ -252,7 +252,7 @@ std::string SampleRow::excerpt() const {
   constexpr std::size_t shown = 4;
   std::string list;
   for (std::size_t i = 0; i < std::min(kinds.size(), shown); ++i) {
-    list += (i > 0 ? " " : "") + detail::quoted_excerpt(cell(i));
+    list += fmt::format("{}{}", i > 0 ? " " : "", detail::quoted_excerpt(cell(i)));
   }
   return kinds.size() > shown ? list + " ..." : list;
 }
