@@ -22,6 +22,9 @@ namespace {
 
 constexpr std::size_t most_rounds = 100'000;
 constexpr std::uint64_t least_work = 64;
+// A turn this many times too long sizes the next one afresh. A queue that sleeps can be 200 times
+// as slow in one turn as in its best, and would otherwise take most of a contest's time.
+constexpr double most_overrun = 25;
 
 std::vector<Contest>& contests() {
   static std::vector<Contest> all;
@@ -69,6 +72,9 @@ Standings run_contest(const Contest& contest, const std::vector<Contender>& cont
         Lap& lap = laps[i].emplace_back();
         const Conditions conditions =
             meter.observe([&] { lap = take_turn(contest, contenders[i], paces[i]); });
+        if (lap.seconds > most_overrun * contest.schedule.turn_seconds) {
+          paces[i] = Pace(contest.schedule.turn_seconds, least_work);
+        }
         paces[i].record(lap.work, lap.seconds);
         repeats[i].push_back({lap.work / lap.seconds, conditions});
       });
