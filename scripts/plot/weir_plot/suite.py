@@ -15,6 +15,10 @@ READINGS = {"median_ns": "median, ns", "p99_ns": "99th percentile, ns",
             "p99.9_ns": "99.9th percentile, ns", "receiver_cpu_percent": "receiver's CPU, %",
             "interrupts_per_second": "all interrupts a second",
             "call_interrupts_per_second": "function-call interrupts a second"}
+# A hypervisor often gives no more of a processor's name than "AMD EPYC".
+GENERATIONS = {"family 25, model 1": "Zen 3", "family 25, model 17": "Zen 4",
+               "family 26, model 2": "Zen 5", "family 6, model 106": "Ice Lake",
+               "family 6, model 143": "Sapphire Rapids", "family 6, model 207": "Emerald Rapids"}
 
 
 class Standing(NamedTuple):
@@ -41,6 +45,7 @@ class Suite(NamedTuple):
     title: str
     processor: str
     panels: dict[tuple[str, str], list[Standing]]  # by group and distance
+    without_figure: list[str]  # the contenders under whom the cores moved in every round
 
 
 def member(record: dict[str, Any], name: str, kind: type) -> Any:
@@ -60,10 +65,26 @@ def standing_from(record: dict[str, Any]) -> Standing:
                                          for name in READINGS if name in saved})
 
 
+def processor_in(document: dict[str, Any]) -> str:
+    facts = files.facts_of(document)
+    name = shortened(facts.get("machine.processor", "an unknown machine"))
+    model = shortened(facts.get("machine.processor_model", ""))
+    return f"{name} ({GENERATIONS.get(model, model)})" if model else name
+
+
+def without_figure_in(document: dict[str, Any]) -> list[str]:
+    records = document.get("without_figure", [])
+    if not isinstance(records, list) or not all(isinstance(each, dict) for each in records):
+        raise Failure(f"without_figure is {excerpt(records)}")
+    return [": ".join(shortened(member(each, name, str)) for name in ("contest", "contender"))
+            for each in records]
+
+
 def parse(text: str) -> Suite:
     document = files.parse_json(text)
     records = document.get("standings")
-    if not isinstance(records, list) or not 0 < len(records) <= MOST_STANDINGS:
+    missing = without_figure_in(document)
+    if not isinstance(records, list) or not 0 < len(records) + len(missing) <= MOST_STANDINGS:
         raise Failure(f'has no list of 1 to {MOST_STANDINGS} "standings"')
     panels = collections.defaultdict(list)
     for index, record in enumerate(records):
@@ -74,8 +95,9 @@ def parse(text: str) -> Suite:
         panels[standing.group, standing.distance].append(standing)
     if len(panels) > MOST_PANELS:
         raise Failure(f"needs more than the limit of {MOST_PANELS} panels")
-    processor = shortened(files.facts_of(document).get("machine.processor", "an unknown machine"))
-    return Suite(f"{shortened(str(document.get('suite')))} on {processor}", processor, panels)
+    processor = processor_in(document)
+    return Suite(f"{shortened(str(document.get('suite')))} on {processor}", processor, panels,
+                 missing)
 
 
 def scale_of(standings: list[Standing], as_costs: bool) -> tuple[Callable[[float], float], str]:
@@ -88,6 +110,19 @@ def scale_of(standings: list[Standing], as_costs: bool) -> tuple[Callable[[float
     return (lambda rate: rate / max(size, 1)), f"{prefix}{unit} a second"
 
 
+def draw_bar(panel: Any, place: float, standing: Standing, length_of: Callable[[float], float],
+             colour: str) -> None:
+    """The median, with a line from quartile to quartile."""
+    middle = length_of(standing.per_second)
+    low, _, high = sorted([middle, length_of(standing.lower_quartile),
+                           length_of(standing.upper_quartile)])
+    panel.barh(place, middle, xerr=[[middle - low], [high - middle]], edgecolor="white",
+               color=colour, hatch="" if standing.rounds_kept else "///",
+               error_kw={"linewidth": 0.8})
+    panel.annotate(canvas.plain_number(middle), (high, place), xytext=(3, 0),
+                   textcoords="offset points", va="center", fontsize=8)
+
+
 def draw_panel(panel: Any, standings: list[Standing], colours: dict[str, str],
                as_costs: bool) -> None:
     length_of, label = scale_of(standings, as_costs)
@@ -95,13 +130,7 @@ def draw_panel(panel: Any, standings: list[Standing], colours: dict[str, str],
     for index, each in enumerate(standings):
         new_case = index > 0 and each.case != standings[index - 1].case
         places.append(places[-1] + 1 + 0.6 * new_case if places else 0)
-        middle = length_of(each.per_second)
-        low, _, high = sorted([middle, *map(length_of, (each.lower_quartile, each.upper_quartile))])
-        panel.barh(places[-1], middle, xerr=[[middle - low], [high - middle]], edgecolor="white",
-                   color=colours[each.contender], hatch="" if each.rounds_kept else "///",
-                   error_kw={"linewidth": 0.8})
-        panel.annotate(canvas.plain_number(middle), (high, places[-1]), xytext=(3, 0),
-                       textcoords="offset points", va="center", fontsize=8)
+        draw_bar(panel, places[-1], each, length_of, colours[each.contender])
     panel.set_yticks(places, [shortened(f"{each.case}: " * bool(each.case) + each.contender)
                               for each in standings], fontsize=8)
     panel.set_ylim(places[-1] + 0.7, -0.7)
@@ -141,9 +170,13 @@ def chart(suite: Suite, as_costs: bool) -> Any:
         for each in standings:
             colours.setdefault(each.contender, canvas.COLOURS[len(colours) % len(canvas.COLOURS)])
     heights = [BAR_INCHES * max(map(len, row)) + 0.3 for row in rows.values()]
-    columns = max(len(row[0][0].readings) or len(row) for row in rows.values())
-    figure = canvas.new_figure(3 + min(5 * columns, 10), sum(heights) + 0.8 * len(heights) + 0.8)
-    grid = figure.add_gridspec(len(rows), columns, height_ratios=heights)
+    columns = max((len(row[0][0].readings) or len(row) for row in rows.values()), default=1)
+    notes = ["Rates are medians, with lines from quartile to quartile. "
+             "Hatched: every round was disturbed.",
+             *(f"{name} has no figure: the cores moved." for name in suite.without_figure)]
+    figure = canvas.new_figure(3 + min(5 * columns, 10),
+                               sum(heights) + 0.8 * len(heights) + 0.65 + 0.15 * len(notes))
+    grid = figure.add_gridspec(len(rows) or 1, columns, height_ratios=heights or None)
     for y, row in enumerate(rows.values()):
         for x, standings in enumerate(sorted(row, key=lambda each: each[0].distance != "near")):
             first = figure.add_subplot(grid[y, x])
@@ -155,6 +188,5 @@ def chart(suite: Suite, as_costs: bool) -> Any:
                 draw_reading(panel, standings, colours, name)
                 panel.tick_params(labelleft=panel is first)
     figure.suptitle(suite.title, fontweight="bold")
-    figure.supxlabel("Rates are medians, with lines from quartile to quartile. "
-                     "Hatched: every round was disturbed.", fontsize=8.5, color=canvas.FAINT)
+    figure.supxlabel("\n".join(notes), fontsize=8.5, color=canvas.FAINT)
     return figure

@@ -1,2 +1,3 @@
 weir_script_test(channel_contests contests_test.py NEEDS bench_channel)
 weir_release_only(benchmarks channel_contests)
+weir_script_test(suite_charts charts_test.py)

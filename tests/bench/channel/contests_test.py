@@ -3,7 +3,6 @@
 import glob
 import json
 import os
-import re
 import sys
 import unittest
 
@@ -13,7 +12,8 @@ from harness import BIN, CPUS, ROOT, ProgramTest
 class ContestsTest(ProgramTest):
     @unittest.skipIf(len(CPUS) < 2, "the peers spin")
     def test_every_kind_of_contest_delivers_its_items(self):
-        kinds = ["push and pop, 32 bytes", "bulk/capacity 1024", "round trip, 8 bytes",
+        kinds = ["push and pop, 32 bytes", "push and pop, 1024 bytes", "calls",
+                 "bulk/capacity 1024", "round trip, 8 bytes", "round trip, 48 bytes",
                  "signals, one in 16 ", "processes, 8 bytes, capacity 1024",
                  "processes, bulk/capacity 1024", "plain ring/8 bytes, capacity 1024",
                  "edges, capacity 1024/a signal in 16", "producers, 8 on one",
@@ -23,8 +23,27 @@ class ContestsTest(ProgramTest):
         for kind in kinds:
             self.assertIn("\n" + kind, table)
 
-    def saved(self, contests):
-        done = self.run_program(BIN / "bench_channel", "--rounds=1", "--json=saved.json",
+    @unittest.skipIf(len(CPUS) < 2, "the peers spin")
+    def test_only_the_contenders_that_are_asked_for_run(self):
+        saved, _ = self.saved("calls|bulk", "--contenders=^weir, (peek|wait set)$")
+        self.assertCountEqual(
+            [row["contender"] for row in saved["standings"] + saved["without_figure"]],
+            ["weir, peek", "weir, wait set"])
+        for pattern, cause in (("nobody", "no contender"), ("(", "regular expression")):
+            done = self.run_program(BIN / "bench_channel", "--benchmark_filter=^calls",
+                                    f"--contenders={pattern}", status=2)
+            self.assertIn(cause, done.stderr)
+
+    @unittest.skipIf(len(CPUS) < 2, "the peers spin")
+    def test_every_case_of_the_overview_is_a_contest(self):
+        sys.path.append(str(ROOT / "scripts" / "plot"))
+        from weir_plot.peers import TITLES
+        listed = self.run_program(BIN / "bench_channel", "--benchmark_list_tests").stdout
+        for contest in TITLES:
+            self.assertIn(contest + "/iterations", listed)
+
+    def saved(self, contests, *flags):
+        done = self.run_program(BIN / "bench_channel", "--rounds=1", "--json=saved.json", *flags,
                                 f"--benchmark_filter=^({contests})", timeout=400)
         saved = json.loads((self.folder / "saved.json").read_text())
         if not saved["standings"]:
@@ -55,28 +74,11 @@ class ContestsTest(ProgramTest):
 
     @unittest.skipIf(len(CPUS) < 2, "a bystander needs a CPU of its own")
     def test_the_count_of_interrupts_sees_those_of_membarrier(self):
-        for row in self.saved("interrupts")[0]["standings"]:
-            if row["contender"].startswith("control"):
-                self.assertGreater(row["readings"]["call_interrupts_per_second"], 0)
-
-    def test_the_overview_compares_weirs_default_form_with_the_fastest_peer(self):
-        def rows(contest, rates, distance="near", kept=9):
-            return [{"contest": contest, "unit": "items", "contender": name, "distance": distance,
-                     "per_second": rate, "lower_quartile": rate, "upper_quartile": rate,
-                     "rounds_kept": kept} for name, rate in rates.items()]
-
-        items = "push and pop, 32 bytes, capacity 1024"
-        parts = {
-            "push-and-pop": rows(items, {"weir": 30, "a": 10, "a, pause": 20, "b": 15})
-            + rows(items, {"weir": 9, "a": 1}, "far", kept=2),
-            "signals": rows("signals, one in 1 items", {"weir": 5, "weir, other": 90, "a": 20}),
-            "round-trip": rows("round trip, 8 bytes", {"weir": 1}),
-            "bulk": rows("bulk/capacity 64", {"weir": 7, "a": 1})}
-        for part, standings in parts.items():
-            self.write(f"{part}.json", json.dumps({"format_version": 1, "standings": standings}))
-        self.run_program(sys.executable, "-B", ROOT / "scripts" / "plot", "overview", ".", "o.svg")
-        picture = (self.folder / "o.svg").read_text()
-        self.assertEqual(re.findall(r"([\d.]+)× the fastest peer", picture), ["1.50", "0.25"])
+        saved, _ = self.saved("interrupts")
+        if any(row["contender"].startswith("control") for row in saved["without_figure"]):
+            self.skipTest("the cores moved in the control's only round")
+        [control] = [row for row in saved["standings"] if row["contender"].startswith("control")]
+        self.assertGreater(control["readings"]["call_interrupts_per_second"], 0)
 
     def test_the_script_draws_the_contests_that_one_cpu_allows(self):
         self.run_program(
@@ -89,6 +91,12 @@ class ContestsTest(ProgramTest):
         rows = json.loads((report / "one-CPU.json").read_text())["standings"]
         self.assertEqual(rows[0]["contender"], "weir")
         self.assertIn("mutex and condition variables", (report / "one-CPU.svg").read_text())
+
+    def test_the_script_refuses_a_commit_that_is_none_before_it_builds(self):
+        for suite in ("channel", "experiment"):
+            done = self.run_program(ROOT / "scripts" / "bench", suite, "--against=no-such",
+                                    status=2)
+            self.assertIn("'no-such', which is not a commit", done.stderr)
 
 
 if __name__ == "__main__":
