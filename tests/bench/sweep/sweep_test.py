@@ -6,13 +6,14 @@ import io
 import itertools
 import json
 import os
+import re
 import signal
 import statistics
 import subprocess
 import time
 import unittest
 
-from harness import CPUS, WEIR, ProgramTest
+from harness import CPUS, ROOT, WEIR, ProgramTest
 
 ONE_POINT = ("--engines", "tuned", "--modes", "credit", "--zeros", 0.5)
 
@@ -153,6 +154,15 @@ class SweepTest(ProgramTest):
         self.assertEqual((row["format_version"], saved["format_version"]), ("3", 3))
         self.assertRegex(row["repeats"], r"^1:[a-z-]+:\d+:\d+:(true|false)$")
 
+    def test_the_saved_example_of_this_format_has_todays_members_and_opens_whole(self):
+        example = ROOT / "tests" / "compatibility" / "results-3.json"
+        saved = json.loads(example.read_text())["results"]
+        self.assertEqual(list(self.rows(*ONE_POINT)[0]), list(saved[0]))
+        done = self.weir("compare", "--format", "json", example, example.with_suffix(".csv"))
+        self.assertEqual({(point["a_values_per_second"], point["ratio"])
+                          for point in json.loads(done.stdout)["points"]},
+                         {(row["values_per_second"], 1) for row in saved})
+
     def test_the_table_says_where_the_nodes_ran(self):
         cpu = CPUS[-1]
         table = self.sweep(*ONE_POINT, "--cpus", cpu, "--buffer", 32).stdout
@@ -169,6 +179,17 @@ class SweepTest(ProgramTest):
         done = self.weir("sweep", "--dry-run", "--rates", "2M,8M", "--work", "0,200",
                          "--repeats", 100, "--duration", 1)
         self.assertRegex(done.stdout, r"^# 72 points with 100 repeats each: about 4\.\d hours")
+
+    def test_relations_are_an_axis_also_on_a_machine_that_is_not_here(self):
+        flags = ("sweep", "--topology", "package:2 l3:1 core:4 pu:1", "--pin")
+        text = self.weir(*flags, "same-cache,other-package", "--dry-run").stdout
+        head, near, far = text.split("# --pin ")
+        self.assertIn("36 points", head)
+        for plan, crosses in ((near, False), (far, True)):
+            u, v = (int(re.search(rf'cpu = (\d+)\nnodes = \["{node}"', plan)[1]) for node in "uv")
+            self.assertEqual(u // 4 != v // 4, crosses)
+        self.assertIn("same-core", self.weir(*flags, "same-core", "--dry-run", status=2).stderr)
+        self.assertIn("--dry-run", self.weir(*flags, "same-cache", status=2).stderr)
 
     def test_a_plan_gives_the_buffer_if_all_its_rings_agree(self):
         plan = self.weir("sweep", "--dry-run").stdout
