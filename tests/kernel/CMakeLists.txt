@@ -10,6 +10,11 @@ weir_test(shared_channel
 target_compile_definitions(test_shared_channel PRIVATE
   WEIR_SAVED_EXAMPLES="${PROJECT_SOURCE_DIR}/tests/compatibility")
 
+weir_test(restarts
+  SOURCES broadcast_test.cpp kill_test.cpp name_life_test.cpp resume_test.cpp tap_test.cpp
+  LIBRARIES weir::channel)
+weir_long_form(models restarts)
+
 weir_test(channel_properties SOURCES property_test.cpp LIBRARIES weir::channel rapidcheck)
 set_tests_properties(channel_properties PROPERTIES
   ENVIRONMENT "RC_PARAMS=seed=20140824 max_success=3000 max_size=300")

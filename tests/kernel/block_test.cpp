@@ -18,6 +18,14 @@ struct Odd {
   std::array<int, 74> padding;
 };
 
+struct PrefetchChoice {
+  explicit PrefetchChoice(detail::Prefetch way)
+      : before(std::exchange(detail::chosen_prefetch(), way)) {}
+  ~PrefetchChoice() { detail::chosen_prefetch() = before; }
+
+  detail::Prefetch before;
+};
+
 TEST_CASE("items that a handler leaves come again with all later ones, wherever the ring ends") {
   for (const bool shared : {false, true}) {
     auto [tx, rx] = make_ends<int>(shared, {.capacity = 48});
@@ -240,6 +248,24 @@ TEST_CASE("lone items, which cross as copies, come again as a handler left them"
   }
 }
 
+TEST_CASE("a lone item of 48 bytes, or of 40 beside signals, is read from its copy") {
+  const auto is_copied = []<class T, class S>(T item, S /*signal*/) {
+    auto [tx, rx] = make_channel<T, S>();
+    const T* seen = nullptr;
+    const T* slot = nullptr;
+    for (int i = 0; i < 5; ++i) {
+      item.back() = i;
+      slot = tx.reserve(1).data();
+      tx.push(item);
+      rx.receive([&](std::span<T> run) { CHECK(*(seen = run.data()) == item); }, ignore);
+    }
+    return seen != slot && rx.size() == 0;
+  };
+  CHECK(is_copied(std::array<long, 6>{}, NoSignal{}));
+  CHECK(is_copied(std::array<long, 5>{}, 0));
+  CHECK_FALSE(is_copied(std::array<long, 6>{}, 0));
+}
+
 TEST_CASE("size, peek and connected look without taking") {
   for (const bool shared : {false, true}) {
     auto [tx, rx] = make_ends<int, int>(shared, {.capacity = 8});
@@ -260,12 +286,17 @@ TEST_CASE("size, peek and connected look without taking") {
   CHECK((Receiver<int>().peek() == nullptr && Sender<int>().size() == 0));
 }
 
-// The sender claims cache lines by writing to them, which here would be a segmentation fault.
-TEST_CASE("looking for room writes to no slot that is unread, or reserved") {
+// On one processor the sender wins cache lines by storing to them, which here would be a
+// segmentation fault.
+TEST_CASE("looking for room writes to no slot that is unread, or was ever reserved") {
   struct alignas(4096) Pages {
     std::array<char, 8192> bytes;
   };
-  if (::sysconf(_SC_PAGESIZE) != alignof(Pages)) return;
+  if (::sysconf(_SC_PAGESIZE) != alignof(Pages)) {
+    MESSAGE("skipped: pages have another size than 4 KiB");
+    return;
+  }
+  const PrefetchChoice choice(detail::Prefetch::stores);
   auto [tx, rx] = make_channel<Pages>({.capacity = 4});
   const std::span<Pages> slots = tx.reserve(4);
   const auto allow = [&](int access) {
@@ -273,10 +304,35 @@ TEST_CASE("looking for room writes to no slot that is unread, or reserved") {
   };
   allow(PROT_READ);
   tx.commit(1);
-  CHECK(tx.try_reserve(4).size() == 3);
-  tx.commit(3);
+  CHECK(tx.try_reserve(1).size() == 1);  // a device may still be filling the others
+  tx.commit(1);
+  CHECK(tx.try_reserve(0).empty());
+  CHECK(tx.try_reserve(4).size() == 2);
+  tx.commit(2);
   CHECK(tx.try_reserve(1).empty());
   allow(PROT_READ | PROT_WRITE);
+}
+
+TEST_CASE("each way of prefetching delivers the same, between threads and in a segment") {
+  using enum detail::Prefetch;
+  for (const detail::Prefetch way : {bursts, stores, each_item}) {
+    for (const bool shared : {false, true}) {
+      const PrefetchChoice choice(way);
+      auto ends = make_ends<Odd>(shared, {.capacity = 20});
+      const std::jthread sender([tx = std::move(ends.first)]() mutable {
+        for (int i = 0; i < 3000; ++i) {
+          Odd item{i, {}};
+          item.padding.fill(i);
+          i % 100 < 50 ? tx.push(item) : tx.push_range(std::span(&item, 1)) != 0;
+        }
+      });
+      int right = 0;
+      while (const std::optional<Odd> item = ends.second.pop()) {
+        right += item->number == right && std::ranges::count(item->padding, right) == 74;
+      }
+      CHECK(right == 3000);
+    }
+  }
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 // The plain ring, and the two edges that the library's own is compared with.
 #include "tests/kernel/rings.hpp"
 #include "tests/kernel/support.hpp"
-#include "weir/detail/tagged_edge.hpp"
+#include "weir/detail/paper/tagged_edge.hpp"
 
 namespace weir::test {
 namespace {

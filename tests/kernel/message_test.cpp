@@ -11,14 +11,6 @@ std::span<const std::byte> bytes_of(std::string_view text) {
   return std::as_bytes(std::span(text));
 }
 
-std::string next_message(MessageReceiver& rx) {
-  std::string text = "(none)";
-  rx.try_receive([&](std::span<const std::byte> bytes) {
-    text.assign(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-  });
-  return text;
-}
-
 std::string message_of(std::size_t length, int number) {
   std::string text(length, ' ');
   for (char& letter : text) letter = static_cast<char>('a' + number++ % 26);
@@ -63,9 +55,9 @@ TEST_CASE("a message that does not fit is not sent in part") {
   CHECK(channel.tx.try_send({}));
   check_refusal<std::length_error>([&] { channel.tx.send(bytes_of("eleven.....")); },
                                    "11 bytes is longer than the capacity, 10");
-  CHECK(next_message(channel.rx) == "seven..");
-  CHECK(next_message(channel.rx) == "3..");
-  CHECK(next_message(channel.rx).empty());
+  CHECK(next_text(channel.rx) == "seven..");
+  CHECK(next_text(channel.rx) == "3..");
+  CHECK(next_text(channel.rx).empty());
   CHECK_FALSE(channel.rx.try_receive_for(1ms, [](auto) {}));
 }
 
@@ -77,7 +69,7 @@ TEST_CASE("a message whose handler threw comes again, wrapped or not, until the 
       const std::string text = message_of(999, earlier);
       for (int i = 0; i < earlier; ++i) {
         channel.tx.send(bytes_of(text));
-        next_message(channel.rx);
+        next_text(channel.rx);
       }
       channel.tx.send(bytes_of(text));
       channel.tx.close();
@@ -85,7 +77,7 @@ TEST_CASE("a message whose handler threw comes again, wrapped or not, until the 
                       std::domain_error);
       CHECK(channel.rx.status() == Status::open);
       if (close) channel.rx.close();
-      CHECK(next_message(channel.rx) == (close ? "(none)" : text));
+      CHECK(next_text(channel.rx) == (close ? "(none)" : text));
       CHECK(channel.rx.status() == Status::closed);
     }
   }
@@ -131,40 +123,22 @@ TEST_CASE("a message may be shorter than its room, but not longer") {
     }));
   }
   channel.tx.commit(0);
-  CHECK(next_message(channel.rx) == "(none)");
-}
-
-TEST_CASE("a plain receiver of messages gets their lengths and bytes, without the padding") {
-  auto [bytes, rx] = make_channel<std::byte, MessageHeader>({.capacity = 100});
-  MessageSender tx(std::move(bytes));
-  for (int i = 0; i < 500; ++i) {
-    tx.send(bytes_of(message_of(17 + i % 5, i)));
-    std::string text;
-    while (rx.try_receive(
-        [&](std::span<std::byte> run) {
-          text.append(reinterpret_cast<char*>(run.data()), run.size());
-        },
-        [&](MessageHeader header) { text += std::to_string(header.size); })) {
-    }
-    REQUIRE(text == std::to_string(17 + i % 5) + message_of(17 + i % 5, i));
-  }
+  CHECK(next_text(channel.rx) == "(none)");
 }
 
 TEST_CASE("half a message is never handed over, and a stream that is no message is an error") {
   auto [tx, bytes] = make_channel<std::byte, MessageHeader>({.capacity = 10});
   MessageReceiver rx(std::move(bytes));
   SUBCASE("the sender stops half way") {
-    tx.signal({2});
     tx.push(std::byte{1});
     tx.close();
     CHECK_FALSE(rx.receive([](auto) {}));
     CHECK(rx.status() == Status::closed);
     return;
   }
-  SUBCASE("bytes come without a length") { tx.push(std::byte{1}); }
   SUBCASE("a length is above the capacity") { tx.signal({11}); }
-  SUBCASE("a length comes inside a message") { CHECK((tx.signal({2}) && tx.signal({2}))); }
-  CHECK_THROWS_AS(next_message(rx), ChannelError);
+  SUBCASE("a length is above its bytes") { CHECK((tx.push(std::byte{1}) && tx.signal({2}))); }
+  CHECK_THROWS_AS(next_text(rx), ChannelError);
 }
 
 }  // namespace

@@ -38,11 +38,11 @@ TEST_CASE("two processes that open a name at the same moment meet") {
 TEST_CASE("a stream that was closed before any receiver came waits for one") {
   const Name name;
   name.sender().push(1);
-  check_refusal<ChannelError>([&] { name.sender(); }, "holds an earlier sender's stream");
   Receiver<int, int> rx = name.receiver();
   CHECK(drain(rx) == "1 ");
   CHECK(rx.status() == Status::closed);
 
+  rx.close();
   name.sender();
   CHECK(name.receiver().status() == Status::closed);
   name.sender();
@@ -157,7 +157,7 @@ TEST_CASE("a descriptor is adopted only if it is such a channel, which nobody ca
       [] { InheritedChannel<int, int>::adopt(::open("/dev/zero", O_RDWR)); }, "not a weir segment");
   check_refusal<ChannelError>(
       [&] { InheritedChannel<long, int>::adopt(::dup(channel.descriptor())); },
-      "its item size is 4");
+      "its item type is int32");
   Sender<int, int> tx =
       InheritedChannel<int, int>::adopt(::dup(channel.descriptor())).claim_sender();
   Receiver<int, int> rx = channel.claim_receiver();

@@ -218,7 +218,7 @@ TEST_CASE("a channel delivers the same stream as the paper's edge, and never lat
 
     const Stream sent = play(setup.script, push, signal, receive);
     for (int round = 0; round < 2; ++round) {  // the first makes room for the flush
-      paper.tx.try_flush();
+      (void)paper.tx.try_flush();
       while (receive()) {
       }
     }

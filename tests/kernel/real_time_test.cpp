@@ -137,7 +137,7 @@ TEST_CASE("an end that spins stays out of the kernel, and one that sleeps does n
           doctest::skip(!can_count())) {
   const auto calls_of_waiting = [](Wait wait) {
     auto ends = make_channel<int>({.wait = wait});
-    return entries_of([&] { ends.second.try_pop_for(300us); }).system_calls;
+    return entries_of([&] { (void)ends.second.try_pop_for(300us); }).system_calls;
   };
   // It yields after it has lost its CPU, which on a busy machine happens in some of the tries.
   long fewest = calls_of_waiting(Wait::spin);
@@ -173,7 +173,10 @@ TEST_CASE("a channel beyond the limit on locked memory names that limit, and lea
 }
 
 TEST_CASE("a large ring asks for huge pages") {
-  if (::access("/sys/kernel/mm/transparent_hugepage", F_OK) != 0) return;
+  if (::access("/sys/kernel/mm/transparent_hugepage", F_OK) != 0) {
+    MESSAGE("skipped: this system has no huge pages");
+    return;
+  }
   const auto advised = [] {
     const std::string maps = read_file("/proc/self/smaps");
     std::size_t count = 0;

@@ -44,21 +44,19 @@ void crash_with(const auto& open) {
   }).join();
 }
 
-TEST_CASE("a sender with room fails once its dead receiver's name is renewed or removed") {
-  for (const bool removes : {false, true}) {
-    const Name name;
-    Sender<int, int> tx = name.sender();
-    REQUIRE(tx.push(1));
-    crash_with([&] { return name.receiver(); });
-    if (removes) remove_channel(name.text);
-    Receiver<int, int> rx = name.receiver();
-    CHECK_FALSE(tx.try_push(2));
-    CHECK_FALSE(tx.try_signal(3));
-    CHECK(tx.try_reserve(1).empty());
-    CHECK(tx.status() == Status::peer_died);
-    tx = name.sender();
-    CHECK((tx.push(4) && drain(rx) == "4 "));
-  }
+TEST_CASE("a sender with room fails once its dead receiver's name is removed") {
+  const Name name;
+  Sender<int, int> tx = name.sender();
+  REQUIRE(tx.push(1));
+  crash_with([&] { return name.receiver(); });
+  remove_channel(name.text);
+  Receiver<int, int> rx = name.receiver();
+  CHECK_FALSE(tx.try_push(2));
+  CHECK_FALSE(tx.try_signal(3));
+  CHECK(tx.try_reserve(1).empty());
+  CHECK(tx.status() == Status::peer_died);
+  tx = name.sender();
+  CHECK((tx.push(4) && drain(rx) == "4 "));
 }
 
 TEST_CASE("a newcomer tells a receiver of its sender's death, and takes no close for one") {
@@ -111,7 +109,6 @@ TEST_CASE("remove_channel clears a stream that waits, and spares what is no chan
   const Name name;
   CHECK_FALSE(remove_channel(name.text));
   name.sender().push(1);
-  check_refusal<ChannelError>([&] { name.sender(); }, "remove_channel or by deleting " + name.path);
   CHECK(remove_channel(name.text));
 
   Sender<int, int> tx = name.sender();
@@ -210,7 +207,7 @@ TEST_CASE("a name that belongs to another user of the group starts afresh too") 
         Receiver<int> old = receiver();
         while (old.peek() == nullptr || old.connected()) std::this_thread::sleep_for(1ms);
         std::this_thread::sleep_for(50ms);  // the creator lets go of the file
-        if (!keeps_old_end) old = {};
+        keeps_old_end ? void(remove_channel(name.text)) : old.close();
         for (int round = 2; round < 5; ++round) {
           Receiver<int> rx = receiver();
           if (!open_sender<int>(name.text, {}, 0660).push(round) || rx.pop() != round) return false;

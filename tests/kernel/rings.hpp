@@ -3,25 +3,33 @@
 
 #include <vector>
 
-#include "weir/detail/paper_edge.hpp"
+#include "weir/detail/paper/paper_edge.hpp"
 
 namespace weir::test {
 
 /// Has no spare slots, so it turns as often as a ring can.
 template <class T>
 struct PlainRing {
-  explicit PlainRing(std::size_t capacity, detail::Position start = 0)
-      : slots(capacity), sent(start), taken(start), tx(view(start)), rx(view(start)) {}
+  explicit PlainRing(std::size_t capacity, detail::Position first = 0)
+      : slots(capacity), start(first), sent(first), taken(first) {}
 
-  detail::RingView<T> view(detail::Position start) {
-    return {slots.data(), slots.size() * sizeof(T), slots.size(), &sent, &taken, start};
+  detail::RingView view() {
+    return {.slots = reinterpret_cast<std::byte*>(slots.data()),
+            .bytes = slots.size() * sizeof(T),
+            .slot_size = sizeof(T),
+            .capacity = slots.size(),
+            .start = start};
   }
 
   std::vector<T> slots;
+  detail::Position start;
   detail::Atomic<detail::Position> sent;
   detail::Atomic<detail::Position> taken;
-  detail::RingSender<T> tx;
-  detail::RingReceiver<T> rx;
+  std::uint64_t looks = 0;
+  detail::RingEnd<T, detail::Side::sender> sending{view(), start};
+  detail::RingEnd<T, detail::Side::receiver> receiving{view(), start};
+  detail::RingSender<T> tx{sending, sent, taken, looks};
+  detail::RingReceiver<T> rx{receiving, taken, sent, looks};
 };
 
 template <class T>

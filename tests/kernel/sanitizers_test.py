@@ -4,7 +4,7 @@ import os
 import shutil
 import unittest
 
-from harness import ROOT, ProgramTest, with_fixed_addresses
+from harness import ROOT, ProgramTest, long_form_only, with_fixed_addresses
 
 
 class SanitizersTest(ProgramTest):
@@ -26,12 +26,14 @@ class SanitizersTest(ProgramTest):
     def test_threads_under_gcc(self):
         self.check("g++", "thread", "data race")
 
+    @long_form_only
     def test_threads_under_clang(self):
         self.check("clang++", "thread", "data race")
 
     def test_addresses_and_undefined_behaviour_under_gcc(self):
         self.check("g++", "address,undefined", "heap-use-after-free")
 
+    @long_form_only
     def test_addresses_and_undefined_behaviour_under_clang(self):
         self.check("clang++", "address,undefined", "heap-use-after-free")
 

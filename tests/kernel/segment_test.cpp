@@ -32,7 +32,7 @@ TEST_CASE("a saved segment of each version still opens") {
     leave_stream(name);
     write_file(path, read_file(name.path));
   }
-  for (const char* version : {"1", "2"}) {
+  for (const char* version : {"1", "2", "3"}) {
     write_file(name.path, saved_segment(version));
     Receiver<int, int> rx = name.receiver();
     CHECK(drain(rx) == "<1> 2 3 <4> 5 ");
@@ -45,11 +45,34 @@ TEST_CASE("a stream of version 1 is kept until a receiver that agrees with it co
   const Name name;
   const std::string saved = saved_segment("1");
   write_file(name.path, saved);
-  check_refusal<ChannelError>([&] { name.sender(); }, "holds an earlier sender's stream");
+  check_refusal<ChannelError>([&] { name.sender(9); }, "its capacity is 8");
   check_refusal<ChannelError>([&] { name.receiver(9); }, "its capacity is 8");
   CHECK(read_file(name.path) == saved);
   auto rx = open_receiver<int, int>(name.text, {.any_capacity = true});
   CHECK(drain(rx) == "<1> 2 3 <4> 5 ");
+}
+
+TEST_CASE("a sender may come first to a saved stream of any version, and follows it") {
+  for (const char* version : {"1", "2", "3"}) {
+    const Name name;
+    write_file(name.path, saved_segment(version));
+    name.sender().push(6);
+    Receiver<int, int> rx = name.receiver();
+    CHECK((drain(rx) == "<1> 2 3 <4> 5 " && rx.status() == Status::closed && drain(rx) == "6 "));
+  }
+}
+
+// Each was left by a sender with a capacity of 100, and otherwise default options.
+TEST_CASE("saved messages of each version arrive whole") {
+  for (const char* version : {"1-messages", "2-messages", "3-messages"}) {
+    const Name name;
+    write_file(name.path, saved_segment(version));
+    MessageReceiver rx(open_receiver<std::byte, MessageHeader>(name.text, {.capacity = 100}));
+    for (const char* text : {"one", "", "a message of 23 letters", "and one of just 18", "two"}) {
+      CHECK(next_text(rx) == text);
+    }
+    CHECK(rx.status() == Status::closed);
+  }
 }
 
 TEST_CASE("a damaged stream of version 1 is refused") {
@@ -66,21 +89,24 @@ TEST_CASE("a damaged stream of version 1 is refused") {
   }
 }
 
-TEST_CASE("a live peer of version 1 is refused by name, and what a dead one left gives way") {
-  const Name name;
-  std::string bytes = saved_segment("1");
-  bytes[4096 + 256 + 8] = 0;  // the sender has not closed
-  write_file(name.path, bytes);
-  {
-    const detail::SegmentFile peer(name.text, detail::SegmentFile::Children::close,
-                                   [&] { return ::open(name.path.c_str(), O_RDWR); });
-    REQUIRE(peer.try_lock(detail::lock_of(detail::Side::sender, peer.read_header())));
-    check_refusal<ChannelError>([&] { name.receiver(); }, "its layout has version 1");
-    CHECK(read_file(name.path) == bytes);
+TEST_CASE("a live peer of an earlier version is refused by name, and a dead one gives way") {
+  for (const auto& [version, closed] : {std::pair("1", 4096 + 256 + 8), {"2", 8192 + 384 + 256}}) {
+    const Name name;
+    std::string bytes = saved_segment(version);
+    bytes[closed] = 0;  // the sender has not closed
+    write_file(name.path, bytes);
+    {
+      const detail::SegmentFile peer(name.text, detail::SegmentFile::Children::close,
+                                     [&] { return ::open(name.path.c_str(), O_RDWR); });
+      REQUIRE(peer.try_lock(detail::lock_of(detail::end_number::sender, peer.read_header())));
+      check_refusal<ChannelError>([&] { name.receiver(); },
+                                  std::string("built with weir 0.") + version);
+      CHECK(read_file(name.path) == bytes);
+    }
+    Receiver<int, int> rx = name.receiver();
+    CHECK(name.sender().push(7));
+    CHECK(drain(rx) == "7 ");
   }
-  Receiver<int, int> rx = name.receiver();
-  CHECK(name.sender().push(7));
-  CHECK(drain(rx) == "7 ");
 }
 
 TEST_CASE("a file of another version or kind, or a truncated one, is refused by name and kept") {
@@ -99,15 +125,15 @@ TEST_CASE("a file of another version or kind, or a truncated one, is refused by 
   };
   using Header = detail::SegmentHeader;
   refused("somebody else's file", "it is not a weir segment");
-  refused(with(offsetof(Header, version), 3), "its layout has version 3, and this program knows");
+  refused(with(offsetof(Header, version), 4), "its layout has version 4, and this program knows");
   refused(good.substr(0, 20), "it is truncated: 20 bytes of");
   refused(good.substr(0, good.size() - 1), "it is truncated");
-  refused(with(offsetof(Header, capacity) + 3, 1), "it is truncated");
-  refused(with(offsetof(Header, capacity) + 7, 127), "its header is damaged: capacity is");
+  refused(with(offsetof(Header, capacities) + 3, 1), "it is truncated");
+  refused(with(offsetof(Header, capacities) + 7, 127), "its header is damaged: capacity is");
   refused(with(offsetof(Header, item_size), 0), "its header is damaged: the item size is 0");
   refused(with(offsetof(Header, item_alignment), 3), "its header is damaged: an alignment is 3");
   refused(with(offsetof(Header, body_offset), 1), "its header is damaged: its body does not start");
-  refused(with(offsetof(Header, threshold), 8), "its header is damaged: threshold is 8");
+  refused(with(offsetof(Header, capacities) + 16, 8), "its header is damaged: threshold is 8");
 }
 
 TEST_CASE("ends that disagree on a type or a capacity are refused, with both values") {
@@ -117,9 +143,9 @@ TEST_CASE("ends that disagree on a type or a capacity are refused, with both val
     check_refusal<ChannelError>([&] { open_receiver<T, S>(name.text, options); }, words);
   };
   const ChannelOptions same{.capacity = 8};
-  refused(0.0, 0, same, "its item size is 4, but this end's is 8");
+  refused(std::array<int, 2>{}, 0, same, "its item size is 4, but this end's is 8");
   refused(std::array<char, 4>{}, 0, same, "its item alignment is 4, but this end's is 1");
-  refused(0, 0.0, same, "its signal size is 4, but this end's is 8");
+  refused(0, std::array<int, 2>{}, same, "its signal size is 4, but this end's is 8");
   refused(0, NoSignal{}, same, "it has signals, but this end has none");
   refused(0, 0, {.capacity = 9},
           "its capacity is 8, but this end's is 9: give the same, or set any_capacity");
@@ -132,10 +158,19 @@ TEST_CASE("ends that disagree on a type or a capacity are refused, with both val
   check_refusal<ChannelError>([&] { plain.receiver(); }, "it has no signals, but this end has");
 }
 
-TEST_CASE("between typed ends, numbers of one size are told apart only by the schema") {
+TEST_CASE("numbers of one size are told apart, also once an end without a type has come first") {
   const Name name;
-  const Sender<int, int> tx = name.sender();
-  CHECK(open_receiver<float, unsigned>(name.text, {.capacity = 8}).connected());
+  const auto unnamed = open_receiver<std::array<long, 1>, int>(name.text);
+  open_sender<std::uint64_t, int>(name.text).push(1);
+  check_refusal<ChannelError>([&] { open_sender<double, int>(name.text); },
+                              "its item type is uint64 (size 8), but this end's is float64");
+  check_refusal<ChannelError>([&] { open_sender<std::uint64_t, unsigned>(name.text); },
+                              "its signal type is int32");
+
+  const Name messages;
+  const auto tx = open_sender<std::byte, MessageHeader>(messages.text);
+  check_refusal<ChannelError>([&] { open_receiver<char, long>(messages.text); },
+                              "it has byte messages, but this end has items");
 }
 
 // 0 if a megabyte is refused with `cause` and leaves nothing behind, and a small channel works.
@@ -206,7 +241,8 @@ struct Scribbled {
     InheritedChannel<int, int> channel({.capacity = capacity});
     const detail::SegmentFile file("scribbled", detail::SegmentFile::Children::close,
                                    [&] { return ::dup(channel.descriptor()); });
-    edge = body.emplace(file, file.read_header()).edge();
+    body.emplace(file, file.read_header()).map_rings(file);
+    edge = body->edge;
     tx = InheritedChannel(channel).claim_sender();
     rx = channel.claim_receiver();
   }
@@ -235,7 +271,7 @@ TEST_CASE("an impossible position, credit or place of a signal is an error") {
     for (const detail::Position place : {value, -value}) {
       Scribbled channel;
       channel.tx.signal(1);
-      channel.edge.control_ring<int>().slots[0].place = {place, 0};
+      std::memcpy(channel.edge.control_ring().slots, &place, sizeof place);
       CHECK_THROWS_AS(drain(channel.rx), ChannelError);
     }
   }
@@ -263,20 +299,20 @@ TEST_CASE("whatever a peer writes into the segment, no call leaves the rings") {
       if (!is_copy) check_inside(run, first_run);
     };
 
-    auto* const words = reinterpret_cast<std::uint64_t*>(channel.body->memory().data());
-    const std::size_t first_word = detail::page_size() / 8;
+    auto* const front = reinterpret_cast<std::uint64_t*>(&channel.body->front());
+    auto* const signals = reinterpret_cast<std::uint64_t*>(channel.edge.rings);
     for (int step = 0; step < 2000; ++step) {
       if (step > round * 8 && random() % 4 == 0) {
-        const std::array<std::size_t, 3> targets{
-            random() % first_word, first_word + random() % (layout.signals_offset / 8),
-            first_word + layout.signals_offset / 8 + random() % 16};
-        std::uint64_t& word = words[targets[random() % 3]];
+        const std::array targets{front + random() % (sizeof(detail::SegmentFront) / 8),
+                                 front + random() % (sizeof(detail::ChannelWords) / 8),
+                                 signals + random() % 16};
+        std::uint64_t& word = *targets[random() % 3];
         word = random() % 2 == 0 ? random() : word + random() % 21 - 10;
       }
       try {
-        channel.rx.try_receive(on_items, [](int) {});
-        if (random() % 4 == 0) channel.tx.try_signal(step);
-        channel.tx.try_push(step);
+        (void)channel.rx.try_receive(on_items, [](int) {});
+        if (random() % 4 == 0) (void)channel.tx.try_signal(step);
+        (void)channel.tx.try_push(step);
         const std::span<int> room = channel.tx.try_reserve(3);
         if (!room.empty()) check_inside(room, first_room);
         channel.tx.commit(room.size());

@@ -44,10 +44,21 @@ struct Name {
   const std::string path = "/dev/shm/" + text;
 };
 
+/// Leaves a named end as its process's death would, without a process of its own.
+template <class End>
+void crash(End&& end) {
+  auto& inner = detail::Access::end_of(end);
+  inner.yield_to_successor();
+  const int nothing = ::open("/dev/null", O_RDONLY | O_CLOEXEC);
+  ::dup3(nothing, inner.home()->descriptor(), O_CLOEXEC);  // drops its lock
+  ::close(nothing);
+  end = {};
+}
+
 /// Waits for one run or signal.
-inline bool await_one(Receiver<int, int>& rx, std::chrono::milliseconds timeout = patience) {
+bool await_one(auto& rx, std::chrono::milliseconds timeout = patience) {
   return rx.try_receive_for(
-      timeout, [](std::span<int>) {}, [](int) {});
+      timeout, [](std::span<const int>) {}, [](int) {});
 }
 
 }  // namespace weir::test

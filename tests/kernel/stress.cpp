@@ -4,9 +4,12 @@
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <thread>
+#include <vector>
 
+#include "weir/broadcast.hpp"
 #include "weir/message_channel.hpp"
 #include "weir/shared_channel.hpp"
 #include "weir/wait_set.hpp"
@@ -124,6 +127,55 @@ void conversation() {
   }
 }
 
+// Subscribers come and go. Each item points to memory that only the broadcast orders.
+void broadcast() {
+  struct Pointing {
+    const int* number;
+    std::array<char, 2048> padding;
+  };
+  std::vector<int> numbers(count);
+  auto tx = weir::make_publisher<Pointing, int>({.capacity = 3, .signal_capacity = 2});
+  const auto read = [&](weir::Subscriber<Pointing, int> rx, int calls) {
+    const auto on_items = [&](std::span<const Pointing> run) {
+      auto next = static_cast<int>(rx.position());
+      for (const Pointing& item : run) require(*item.number == next++, "a broadcast item");
+    };
+    const auto on_signal = [&](int place) {
+      require(place == static_cast<int>(rx.position()), "its signal");
+    };
+    while (calls-- != 0 && rx.receive(on_items, on_signal)) dawdle(calls);
+    return rx.status() == weir::Status::open;
+  };
+  const std::jthread steady(read, tx.subscribe(), -1);
+  const std::jthread fickle([&] {
+    while (read(tx.subscribe(), 20)) {
+    }
+  });
+  for (int i = 0; i < count; ++i) {
+    numbers[i] = i;
+    tx.push({&numbers[i], {}});
+    if (i % signal_period == 0) tx.signal(i + 1);
+  }
+  tx.close();
+}
+
+// A tap, which came before its publisher, is lapped again and again.
+void tapped() {
+  const std::string name = "weir-stress-" + std::to_string(::getpid());
+  auto tap = weir::open_tap<Plain>(name);
+  const std::jthread publisher([&] {
+    auto tx = weir::open_publisher<Plain>(name, {.capacity = 3});
+    for (int i = 0; i < count; ++i) dawdle(i), tx.push({i, {}});
+  });
+  int next = 0;
+  const auto on_items = [&](std::span<const Plain> run) {
+    for (const Plain& item : run) require(item.number == next++, "a tapped item");
+  };
+  while (tap.receive(on_items, [&](weir::Gap gap) { next += static_cast<int>(gap.items); })) {
+  }
+  require(next == count, "the sum of items and gaps");
+}
+
 // Touches an item after handing it over, and again after its channel is gone.
 int misuse() {
   auto ends = weir::make_channel<Plain, int>({.capacity = 1});
@@ -151,6 +203,8 @@ int main(int argc, char** argv) {
   owned_items({.capacity = 64, .wait = weir::Wait::spin}, count);
   messages();
   conversation();
+  broadcast();
+  tapped();
 
   weir::InheritedChannel<Plain, int> segment({.capacity = 3});
   weir::Sender<Plain, int> tx = weir::InheritedChannel(segment).claim_sender();

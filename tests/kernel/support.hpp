@@ -8,12 +8,14 @@
 
 #include <chrono>
 #include <csignal>
+#include <cstdlib>
 #include <exception>
 #include <functional>
 #include <string>
 #include <thread>
 #include <utility>
 
+#include "weir/message_channel.hpp"
 #include "weir/shared_channel.hpp"
 
 namespace weir::test {
@@ -29,9 +31,12 @@ inline constexpr auto ignore = [](auto&&) {};
 template <class T, class S = NoSignal>
 std::pair<Sender<T, S>, Receiver<T, S>> channel_at(detail::Position start,
                                                    const ChannelOptions& options) {
-  const auto home = std::make_shared<detail::HeapHome<T, S>>(options, start);
-  return {detail::Access::make<Sender<T, S>>(home, options.wait),
-          detail::Access::make<Receiver<T, S>>(home, options.wait)};
+  const auto home = std::make_shared<detail::HeapHome>(
+      detail::cargo_of<T, S>.layout(options),
+      detail::HeapHome::Setup{.destroy_leftovers = detail::destroy_leftovers<T, S>,
+                              .start = start});
+  return {detail::Access::make<Sender<T, S>>(home->claim(detail::Side::sender), options.wait),
+          detail::Access::make<Receiver<T, S>>(home->claim(detail::Side::receiver), options.wait)};
 }
 
 /// Both ends in this process, on the heap or on a segment.
@@ -42,17 +47,42 @@ std::pair<Sender<T, S>, Receiver<T, S>> make_ends(bool shared, const ChannelOpti
   return {InheritedChannel(channel).claim_sender(), channel.claim_receiver()};
 }
 
-/// All that has arrived, as in "1 2 <7> 3 " for three items and a signal.
-inline std::string drain(Receiver<int, int>& rx) {
+/// All that has arrived, as in "1 2 <7> 3 " for three items and a signal. A tap's gap is "[ITEMS
+/// SIGNALS] ".
+template <class End>
+std::string drain(End& rx) {
   std::string text;
-  const auto on_items = [&](std::span<int> items) {
+  const auto on_items = [&](std::span<const int> items) {
     for (const int item : items) text += std::to_string(item) + ' ';
   };
   const auto on_signal = [&](int signal) { text += '<' + std::to_string(signal) + "> "; };
-  while (rx.try_receive(on_items, on_signal)) {
+  const auto on_gap = [&](Gap gap) {
+    text += '[' + std::to_string(gap.items) + ' ' + std::to_string(gap.signals) + "] ";
+  };
+  for (bool more = true; more;) {
+    if constexpr (requires { rx.try_receive(on_items, on_signal, on_gap); }) {
+      more = rx.try_receive(on_items, on_signal, on_gap);
+    } else {
+      more = rx.try_receive(on_items, on_signal);
+    }
   }
   return text;
 }
+
+inline bool send_text(MessageSender& tx, std::string_view text) {
+  return tx.try_send(std::as_bytes(std::span(text)));
+}
+
+inline std::string next_text(MessageReceiver& rx) {
+  std::string text = "(none)";
+  (void)rx.try_receive([&](std::span<const std::byte> bytes) {
+    text.assign(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  });
+  return text;
+}
+
+/// Whether the release check has asked for the long form of a test.
+inline bool is_long_form() { return std::getenv("WEIR_LONG_TESTS") != nullptr; }
 
 template <class Error>
 void check_refusal(const std::function<void()>& action, const std::string& words) {

@@ -99,7 +99,7 @@ TEST_CASE("a damaged end is ready, and it is its own call that throws") {
   set.add(rx);
   detail::Access::end_of(tx).edge.words().position = 99;
   CHECK(set.wait() == 0);
-  CHECK_THROWS_AS(rx.try_pop(), ChannelError);
+  CHECK_THROWS_AS(rx.pop(), ChannelError);
 }
 
 TEST_CASE("an end that is moved, closed or destroyed in a set leaves nothing dangling") {
@@ -184,6 +184,8 @@ TEST_CASE("the descriptor is quiet while all are silent, also after dense traffi
     WaitSet set;
     set.add(rx);
     CHECK_FALSE(set.try_wait());
+    CHECK(is_readable(set, patience));  // once, at the end of the grace period
+    CHECK_FALSE(set.try_wait());
     CHECK_FALSE(is_readable(set, 20ms));
     tx.push(1);
     CHECK(is_readable(set));
@@ -235,6 +237,25 @@ TEST_CASE("no wake-up is lost under epoll, from a thread or from an unrelated pr
   CHECK(count_under_epoll(open_receiver<int>(name.text)) == count);
   sender.join();
   CHECK_FALSE(name.exists());
+}
+
+TEST_CASE("a sender in a set is ready after a push that has napped") {
+  for (int round = 0; round < 5; ++round) {
+    auto ends = make_channel<int>({.capacity = 300});
+    while (ends.first.try_push(0)) {
+    }
+    WaitSet set;
+    set.add(ends.first);
+    pollfd readable{set.descriptor(), POLLIN, 0};
+    REQUIRE_FALSE(set.try_wait());
+    std::jthread receiver([&] {
+      std::this_thread::sleep_for(300us);
+      ends.second.receive([](std::span<int>) { return 25; });
+    });
+    ends.first.push(0);
+    receiver.join();
+    CHECK((::poll(&readable, 1, 0) == 1 && set.try_wait() == 0));
+  }
 }
 
 TEST_CASE("a sender in a set is woken by room") {

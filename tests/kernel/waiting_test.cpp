@@ -45,7 +45,7 @@ bool converse(int turns, Wait wait = Wait::sleep) {
 
 double share_while_silent() {
   auto ends = make_channel<int>();
-  return cpu_share_of([&] { ends.second.try_pop_for(1s); });
+  return cpu_share_of([&] { CHECK_FALSE(ends.second.try_pop_for(1s)); });
 }
 
 TEST_CASE("whatever an end waits for wakes it, and so does a close") {
@@ -120,7 +120,7 @@ TEST_CASE("either end of a silent channel uses under 1% of a CPU") {
   std::future<double> receiver = std::async(std::launch::async, share_while_silent);
   auto ends = make_channel<int>({.capacity = 1});
   ends.first.push(1);
-  CHECK(cpu_share_of([&] { ends.first.try_push_for(2, 1s); }) < 0.01);
+  CHECK(cpu_share_of([&] { CHECK_FALSE(ends.first.try_push_for(2, 1s)); }) < 0.01);
   CHECK(receiver.get() < 0.01);
 }
 
@@ -130,7 +130,7 @@ TEST_CASE("an end that is told to spin never sleeps") {
     rusage before{};
     rusage after{};
     ::getrusage(RUSAGE_THREAD, &before);
-    for (int i = 0; i < 10; ++i) ends.second.try_pop_for(20ms);
+    for (int i = 0; i < 10; ++i) CHECK_FALSE(ends.second.try_pop_for(20ms));
     ::getrusage(RUSAGE_THREAD, &after);
     return after.ru_nvcsw - before.ru_nvcsw;
   };
@@ -199,8 +199,8 @@ TEST_CASE("spinning is given up where it has not paid, tried now and then, and t
 
 TEST_CASE("a sender fences its pushes after a sleep, and stops once traffic is dense") {
   auto [tx, rx] = make_channel<int>();
-  const auto fences = [&, &tx = tx] {
-    return (detail::Access::end_of(tx).edge.words().notices & detail::notice::fence) != 0;
+  const auto fences = [&, &rx = rx] {
+    return (detail::Access::end_of(rx).notices() & detail::notice::fence) != 0;
   };
   for (int round = 0; round < 2; ++round) {
     for (int i = 0; i < 200; ++i) CHECK((tx.push(i) && rx.pop() == i));
@@ -210,26 +210,46 @@ TEST_CASE("a sender fences its pushes after a sleep, and stops once traffic is d
   }
 }
 
-TEST_CASE("looks grow rarer in a stream, up to a bound, and not between bursts or replies") {
-  detail::Patience patience;
-  std::size_t slot_size = 8;
-  const auto polls_before_a_look = [&](std::size_t items_found, int looks_in_vain = 0) {
+// How often a `Patience` reads the credit, in vain, before a look.
+struct CountedPatience {
+  int polls_before_a_look(std::size_t items_found, detail::Effort effort = detail::Effort::poll) {
     int polls = 0;
-    while (!patience.has_run_out()) ++polls;
-    for (int look = 0; look < looks_in_vain; ++look) CHECK(patience.has_run_out());
-    patience.found_by_look(items_found, slot_size);
-    return polls;
-  };
-  for (int look = 0; look < 20; ++look) polls_before_a_look(200);
-  CHECK(polls_before_a_look(200, 1) == 128);
-  CHECK(polls_before_a_look(200, 1) == 20);
-  CHECK(polls_before_a_look(1) == 20);
-  CHECK(polls_before_a_look(1) == 0);
+    for (bool has_looked = false; !has_looked;) {
+      patience.catch_up(
+          effort, slot_size, [] { return false; },
+          [&](detail::ReportKind report) {
+            has_looked = report == detail::ReportKind::positions;
+            polls += has_looked ? 0 : 1;
+            return has_looked ? items_found : 0;
+          });
+    }
+    return polls - 1;
+  }
 
-  slot_size = 256;
-  for (int look = 0; look < 20; ++look) polls_before_a_look(8);
-  CHECK(polls_before_a_look(1) == 128);
-  CHECK(polls_before_a_look(1) == 0);
+  std::size_t slot_size = 8;
+  detail::Patience patience{};
+};
+
+TEST_CASE("looks grow rarer in a stream, up to a bound, and not between bursts or replies") {
+  CountedPatience end;
+  for (int look = 0; look < 20; ++look) end.polls_before_a_look(200);
+  CHECK(end.polls_before_a_look(0) == 128);
+  CHECK(end.polls_before_a_look(200) == 0);
+  CHECK(end.polls_before_a_look(1) == 20);
+  CHECK(end.polls_before_a_look(1) == 0);
+
+  end.slot_size = 256;
+  for (int look = 0; look < 20; ++look) end.polls_before_a_look(8);
+  CHECK(end.polls_before_a_look(1) == 128);
+  CHECK(end.polls_before_a_look(1) == 0);
+}
+
+TEST_CASE("a try always looks, and polls first only until a look is in vain") {
+  CountedPatience end;
+  CHECK(end.polls_before_a_look(200, detail::Effort::patient) == 0);
+  for (int look = 0; look < 20; ++look) end.polls_before_a_look(200, detail::Effort::patient);
+  CHECK(end.polls_before_a_look(0, detail::Effort::patient) == 32);
+  CHECK(end.polls_before_a_look(0, detail::Effort::patient) == 0);
 }
 
 }  // namespace

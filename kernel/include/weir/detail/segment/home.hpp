@@ -48,7 +48,7 @@ class SegmentHome final : public Home {
   /// Follows the claim. `first_peer` is the generation of the first peer that the end meets.
   Seat seat(EndState first_peer) {
     first_peer_ = first_peer;
-    came_after_sender_ = (edge.words().sender.state.load() & state::gone) != 0;
+    came_after_sender_ = has_left(Occupancy(*file_, body_).of(end_number::sender));
     const Side side = end_ == end_number::sender ? Side::sender : Side::receiver;
     if (end_ == end_number::taps) return {side, nullptr};
     body_.words_of(end_).process.store(static_cast<std::uint32_t>(::getpid()));
