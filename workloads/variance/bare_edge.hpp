@@ -14,7 +14,7 @@ namespace weir::variance {
 
 class BareSender {
  public:
-  explicit BareSender(bare::RingSender<Word>& ring) : ring_(ring) {}
+  explicit BareSender(bare::RingSender<Word> ring) : ring_(ring) {}
 
   /// A NaN that would pass for a mark is sent as another NaN.
   bool try_push(double value) {
@@ -26,12 +26,12 @@ class BareSender {
   bool try_signal(Mark mark) { return ring_.try_emplace(word_of(mark)); }
 
  private:
-  bare::RingSender<Word>& ring_;
+  bare::RingSender<Word> ring_;
 };
 
 class BareReceiver {
  public:
-  explicit BareReceiver(bare::RingReceiver<Word>& ring) : ring_(ring) {}
+  explicit BareReceiver(bare::RingReceiver<Word> ring) : ring_(ring) {}
 
   /// Hands over one value or one mark. False if neither has come.
   template <class OnValue, class OnMark>
@@ -48,7 +48,7 @@ class BareReceiver {
   }
 
  private:
-  bare::RingReceiver<Word>& ring_;
+  bare::RingReceiver<Word> ring_;
 };
 
 }  // namespace weir::variance

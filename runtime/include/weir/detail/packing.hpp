@@ -84,7 +84,7 @@ struct PackingOf {
         Decoder in(bytes.read_bytes(bytes.read<std::uint64_t>()));
         T item = in.read<T>();
         if (in.size() != 0) throw std::runtime_error("a weir::Codec read less than it wrote");
-        output.try_push(std::move(item));
+        (void)output.try_push(std::move(item));  // there is room
       }
     }
     return count;
