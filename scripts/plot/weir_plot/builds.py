@@ -66,9 +66,9 @@ def usable(pairs: Pairs) -> Pairs:
 
 
 def typical(rows: Sequence[Row]) -> Row:
-    return dataclasses.replace(
-        rows[0], values_per_second=statistics.median(row.values_per_second for row in rows),
-        distance="+".join(sorted({row.distance for row in rows})))
+    rate = statistics.geometric_mean(row.values_per_second for row in rows)
+    return dataclasses.replace(rows[0], values_per_second=rate,
+                               distance="+".join(sorted({row.distance for row in rows})))
 
 
 def comparison_of(points: list[Pairs], notes: list[str], lost: int) -> Comparison:
@@ -78,7 +78,7 @@ def comparison_of(points: list[Pairs], notes: list[str], lost: int) -> Compariso
     changes = []
     for pairs, own_logs in zip(used, logs):
         estimate = intervals.trimmed_mean(own_logs)._replace(among=len(points))
-        a, b = map(typical, zip(*pairs.values()))
+        a, b = map(typical, zip(*(pairs[number] for number in intervals.untrimmed(own_logs))))
         changes.append(Change(a, b, Ratio(
             estimate, doubt="they have too few repeats" * (estimate.error is None))))
     return Comparison(changes, Ratio(intervals.trimmed_mean(*logs)), notes, lost,
@@ -115,6 +115,10 @@ def compare_turns(a: Turn, b: Turn, rounds: Optional[int] = None,
                 comparison = comparison_of(list(points.values()), notes, lost)
                 if is_last or is_sharp(comparison, tolerance):
                     return comparison
+    except KeyboardInterrupt:
+        if not points:
+            raise
+        return comparison_of(list(points.values()), notes, lost)._replace(was_interrupted=True)
     finally:
         show_progress("")
 

@@ -120,6 +120,8 @@ def show(comparison: Comparison, as_json: bool, picture: Optional[str], titles: 
         if titles:
             drawn.add_titles()
         canvas.save(drawn.figure, picture)
+    if comparison.was_interrupted:
+        raise Failure(f"interrupted: these are the first {comparison.rounds} rounds")
     if tolerance is not None:
         if objection := gate.objection(comparison, tolerance):
             raise Failure(objection)

@@ -65,6 +65,7 @@ class Comparison(NamedTuple):
     lost: int  # the points of A that B lacks
     drift: float = 0
     rounds: Optional[int] = None  # if two programs took turns
+    was_interrupted: bool = False
 
     def sides(self) -> dict[str, Setup]:
         return {"a": Setup([each.a for each in self.changes]),

@@ -89,6 +89,12 @@ def error_of_median(logs: list[float]) -> float:
     return float(result.standard_error) * math.sqrt(len(logs) / (len(logs) - 1))
 
 
+def untrimmed(logs: dict[float, float]) -> list[float]:
+    """The rounds that are left after trimming, from the lowest ratio to the highest."""
+    cut = int(TRIMMED * len(logs))
+    return sorted(logs, key=logs.__getitem__)[cut:len(logs) - cut]
+
+
 def trimmed_mean(*points: dict[float, float]) -> Estimate:
     """The mean of the points' trimmed means, from the logarithm of each one's ratio by round.
 
@@ -97,8 +103,7 @@ def trimmed_mean(*points: dict[float, float]) -> Estimate:
     means, counts = [], []
     deviations: dict[float, float] = collections.defaultdict(float)
     for logs in points:
-        cut = int(TRIMMED * len(logs))
-        middle = sorted(logs.values())[cut:len(logs) - cut]
+        middle = [logs[number] for number in untrimmed(logs)]
         means.append(statistics.fmean(middle))
         counts.append(len(middle))
         winsorised = {number: min(max(log, middle[0]), middle[-1]) for number, log in logs.items()}

@@ -10,7 +10,7 @@ from unittest import mock
 
 from harness import ROOT
 from simulated import figure2, row_of
-from weir_plot import builds, compare_forms, gate, intervals
+from weir_plot import builds, commands, compare_forms, files, gate, intervals
 from weir_plot.compare import compare_runs
 from weir_plot.rows import Row
 from weir_plot.text import Failure
@@ -171,6 +171,18 @@ class TurnsTest(unittest.TestCase):
         self.assertLess(Machine(1).compare([1]).overall.estimate.factor, 1.01)
         with mock.patch.object(builds, "SECONDS", 0):
             self.assertEqual(Machine(1).compare([1]).rounds, 6)
+
+    def test_an_interrupt_shows_the_rounds_so_far_and_passes_no_gate(self):
+        turn = mock.Mock(side_effect=[[row_of([4])]] * 7 + [KeyboardInterrupt])
+        done = builds.compare_turns(lambda: [row_of([2])], turn)
+        with mock.patch.object(files, "print_lines") as shown, self.assertRaisesRegex(
+                Failure, "interrupted: .* first 7 rounds"):
+            commands.show(done, True, None, True, 0.05)
+        self.assertAlmostEqual(json.loads("".join(shown.call_args[0][0]))["overall"]["low"], 2)
+
+    def test_the_rates_that_are_shown_have_the_ratio_that_is_shown(self):
+        [(a, b, ratio)] = Machine(1, noise=0.3).compare([1e9], rounds=9).changes
+        self.assertAlmostEqual(b.values_per_second / a.values_per_second / ratio.value, 1)
 
     def test_rounds_in_which_the_cores_moved_or_were_disturbed_are_left_out(self):
         odd = [row_of([1], distance="far"), dataclasses.replace(row_of([1]), repeats_kept=0)]
