@@ -92,7 +92,7 @@ class KeyDealer final : public Dealer<T> {
       Output<T>& output = ports.output<T>(replica);
       return (replica == this->current ||
               (output.vacancy() != 0 && this->try_turn_to(replica, ports))) &&
-             (void)output.try_push(std::move(item));  // there is room
+             output.try_push(std::move(item));
     });
   }
 
