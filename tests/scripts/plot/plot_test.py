@@ -11,7 +11,7 @@ import unittest
 
 from harness import ROOT, ProgramTest
 from simulated import PACKAGE, document
-from weir_plot import commands, results, suite
+from weir_plot import columns, commands, results, suite
 from weir_plot.text import Failure
 
 SAVED = ROOT / "tests" / "compatibility"
@@ -56,6 +56,14 @@ class ReadingTest(ProgramTest):
                 "repeats": [repeat._asdict() for repeat in last.repeats]}
         del members["repeat_seconds"]  # which only --resume needs
         self.assertEqual({name: read[name] for name in members}, members)
+
+    def test_the_third_version_of_results_opens_whole(self):
+        text, saved = ((SAVED / f"results-3.{kind}").read_text() for kind in ("csv", "json"))
+        self.assertEqual(self.load(text).rows, self.load(saved).rows)
+        for row, members in zip(self.load(text).rows, json.loads(saved)["results"], strict=True):
+            self.assertEqual((row.work_ns, row.given_rate, row.is_overloaded), (
+                members["work_ns"], members["offered_values_per_second"], members["overloaded"]))
+            self.assertEqual(columns.users_columns([row]), [])
 
     def test_results_survive_a_spreadsheet(self):
         def comma(cell):
