@@ -25,7 +25,7 @@ Audit::Audit(const std::vector<std::string>& files) {
 }
 
 void Audit::take(std::uint64_t input, const Tally& tally, const Order& order) {
-  foreign_months_ = foreign_months_ || tally.foreign_months != 0;
+  foreign_months_ += tally.foreign_months;
   if (files_.empty()) return;
   for (; input_ < input; ++input_) check_order(input_);
   File& file = files_.at(input);
@@ -49,9 +49,10 @@ std::string Audit::place_of(std::uint64_t line) const {
 }
 
 std::string Audit::remedy() const {
-  return foreign_months_ ? " (months must be in English: write the log under LC_ALL=C, or with "
-                           "journalctl -o short-iso)"
-                         : "";
+  return foreign_months_ != 0
+             ? " (months must be in English: write the log under LC_ALL=C, or with "
+               "journalctl -o short-iso)"
+             : "";
 }
 
 // Clocks that are set back, and those of several machines, make a few steps back in a sound log.
@@ -114,12 +115,12 @@ void Audit::check(const Summary& summary) const {
         file.name +
         " has no line that starts with a timestamp such as 'Jun  8 10:44:36' or "
         "'2026-06-08T10:44:36Z'" +
-        (foreign_months_
+        (foreign_months_ != 0
              ? remedy()
              : " (journalctl writes them with -o short-iso; UTF-16 needs its byte-order mark)"));
   }
   if (!files_.empty()) {
-    if (foreign_months_) {
+    if (foreign_months_ > 1) {  // one may be a line that lost its start, as to `tail -c`
       throw std::runtime_error(fmt::format("{} lines could not be parsed; the first is {}{}",
                                            summary.unparsed, place_of(summary.first_unparsed),
                                            remedy()));

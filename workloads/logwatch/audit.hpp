@@ -44,7 +44,7 @@ class Audit {
 
   std::vector<File> files_;
   std::size_t input_ = 0;
-  bool foreign_months_ = false;
+  std::uint64_t foreign_months_ = 0;
   bool has_noted_unparsed_ = false;
   bool has_noted_limit_ = false;
 };

@@ -92,6 +92,7 @@ AfterWeekday read_after_weekday(Cursor line, StampReader& reader, Stamp& stamp) 
 }
 
 bool has_foreign_month(Cursor line) {
+  if (line.peek() == '\x1b') return false;  // a terminal's colour
   int number = 0;
   if ((read_month(line, number) && line.skip(' ')) || !line.skip_past(" ")) return false;
   while (line.skip(' ')) continue;

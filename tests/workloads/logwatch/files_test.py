@@ -78,8 +78,9 @@ class Forms(LogTest):
         for date in ("Dez 24", "M\u00e4r  3", "janv. 08", "10\u6708 08"):
             self.write("log", failure(0, date=date))
             self.assertRegex(self.weir("logwatch", "log", status=1).stderr, remedy)
-        self.write("log", failure(0, date="Apr 30") + failure(0, date="Mai 01"))
+        self.write("log", failure(0, date="Apr 30") + failure(0, date="Mai 01") * 2)
         self.assertRegex(self.weir("logwatch", "log", status=1).stderr, "line 2 .*" + remedy)
+        self.assertEqual(self.lines_found(failure(0)[1:] + attack()), [7])
         self.watch("-", input=failure(0) + failure(0, date="Jun 31"))
         self.assertNotRegex(self.notes, remedy)
 
