@@ -52,21 +52,26 @@ void Detector::take_context(HostRule& rule, const Event& event, const Digest& di
   }
   if (event.host.size != 0) {
     rule.take_failure(event, digest, now);
-  } else if (const Digest* earlier = repeatable_.find(
-                 event.machine.size != 0 ? digest[event.machine] : last_machine_)) {
-    Event failure = earlier->events.front();
-    failure.count = product_of_counts(failure.count, event.count);
-    rule.take_failure(failure, *earlier, now);
+    return;
   }
+  const Digest* earlier =
+      repeatable_.find(event.machine.size != 0 ? digest[event.machine] : last_machine_);
+  if (earlier == nullptr || earlier->events.empty()) return;
+  Event failure = earlier->events.front();
+  failure.count = product_of_counts(failure.count, event.count);
+  rule.take_failure(failure, *earlier, now);
 }
 
 void Detector::keep_for_repeats(const Digest& digest) {
   if (digest.last_lines.empty() || !std::holds_alternative<HostRule>(rule_)) return;
   last_machine_ = digest[digest.last_lines.back().machine];
   for (const LastLine& line : digest.last_lines) {
-    if (line.failure == LastLine::no_failure) repeatable_.erase(digest[line.machine]);
+    if (line.failure == LastLine::no_failure) {
+      if (Digest* kept = repeatable_.find(digest[line.machine])) kept->events.clear();
+    }
     if (line.failure < 0) continue;
-    Digest& kept = repeatable_.at(digest[line.machine], never_expired);
+    Digest& kept = repeatable_.at(digest[line.machine],
+                                  [](const Digest& other) { return other.events.empty(); });
     kept.events.assign(1, digest.events[line.failure]);
     kept.names.clear();
     for (Name* name : {&kept.events.front().host, &kept.events.front().user}) {

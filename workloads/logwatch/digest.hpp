@@ -54,7 +54,7 @@ struct Event {
   std::uint64_t count = 1;      ///< how many failures the line stands for
   std::uint32_t line : 24 = 0;  ///< from 1, within the block
   Kind kind : 4 = Kind::new_date;
-  Reporter reporter : 4 = Reporter::none;
+  Reporter reporter : 4 {};   // zero, as a store of one byte would stall the setting of `line`
   std::uint32_t process = 0;  ///< 0 if the line gives no number
   Name host{};
   Name user{};
