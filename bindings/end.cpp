@@ -3,233 +3,323 @@
 #include <algorithm>
 #include <bit>
 #include <chrono>
+#include <cstdio>
 #include <cstring>
+#include <optional>
 #include <stdexcept>
+#include <type_traits>
 #include <utility>
 
-#include "weir/detail/watch_list.hpp"
-#include "weir/message_channel.hpp"
+#include "weir/detail/end/messages.hpp"
+#include "weir/detail/end/watch_list.hpp"
 
 namespace weir::bindings {
 namespace {
 
-using detail::Access;
-using detail::Effort;
-using detail::Side;
+using detail::MessageReceivingEnd;
+using detail::MessageSendingEnd;
+using detail::TappingEnd;
 using detail::Untyped;
-using Home = std::shared_ptr<detail::Home>;
+using ItemSendingEnd = detail::SendingEnd<Untyped, Untyped>;
+using ItemReceivingEnd = detail::ReceivingEnd<Untyped, Untyped>;
 
-// What every kind of end does alike. `Kernel` is one of the four public ends of C++.
+// What every kind of end does alike.
 template <class Interface, class Kernel>
 class Adapter : public Interface {
  public:
-  Adapter(const Home& home, Kernel kernel, std::string name)
-      : Interface(static_cast<const detail::SegmentHome&>(*home)),
-        kernel_(std::move(kernel)),
-        name_(std::move(name)) {}
+  Adapter(Kernel kernel, const Description& channel)
+      : Interface(kernel.home()), kernel_(std::move(kernel)), has_messages_(channel.has_messages) {}
+  ~Adapter() override { kernel_.close(true); }
 
-  Status status() override { return kernel_.status(); }
+  void close(bool has_failed) noexcept override { kernel_.close(has_failed); }
   bool connected() const override { return kernel_.connected(); }
+
+  Outcome status() override {
+    const Status status = kernel_.status();
+    if (status == Status::open) return Outcome::ok;
+    if (status == Status::peer_died) {
+      return this->fail(Outcome::peer_died,
+                        "the other end has died, has failed, was dropped without being closed, or "
+                        "can no longer come");
+    }
+    return this->fail(Outcome::closed, kernel_.is_open() ? "the other end has closed"
+                                                         : "this end has been opened again");
+  }
+
+  Counts counts() const noexcept override {
+    const detail::Progress passed = progress();
+    if (!has_messages_) return {kernel_.capacity(), kernel_.size(), passed.items, passed.signals};
+    // Each message has one signal.
+    const detail::EdgeView& edge = this->home()->edge;
+    const detail::Position sent = edge.progress_of(edge.words().sender).signals;
+    const std::size_t waiting = std::is_same_v<Interface, SendingEnd>
+                                    ? detail::backlog(edge).signals
+                                    : sent - detail::earlier(sent, passed.signals);
+    return {kernel_.capacity(), kernel_.is_open() ? waiting : 0, passed.signals, 0};
+  }
 
   int descriptor() override {
     check_process();
     if (!watch_) {
       auto watch = std::make_unique<detail::WatchList>(Wait::sleep);
-      watch->add(end(), &is_ready);
+      watch->add(kernel_);
       watch_ = std::move(watch);
     }
     return watch_->descriptor();
   }
 
  protected:
-  auto& end() noexcept { return Access::end_of(kernel_); }
-
-  static bool is_ready(detail::EndState& state, Effort effort) {
-    using Inner = std::remove_reference_t<decltype(Access::end_of(std::declval<Kernel&>()))>;
-    return Access::is_ready<Kernel>(static_cast<Inner&>(state), effort);
-  }
-
-  [[noreturn]] void refuse(const std::string& cause) const {
-    throw std::invalid_argument(detail::segment_message(name_, cause));
-  }
-
   // C++ leaves this to the programmer, but Python forks behind its user's back.
   void check_process() const {
-    if (this->home().is_ours()) return;
-    detail::refuse_segment(name_, "this end was opened before a fork, not after");
+    if (this->home()->is_ours()) return;
+    throw ChannelError(this->subject() + "this end was opened before a fork, not after");
   }
 
-  // Follows every call. A wait set's descriptor is right only after an empty `try_wait`, and this
-  // one is always right, as a socket's is.
+  // A call that has failed for want of a receiver is made again if the next one has come since.
+  template <class Call>
+  Outcome attempt(Deadline deadline, Call call) {
+    check_process();
+    while (!call()) {
+      update_descriptor();
+      if (const Outcome outcome = status(); outcome != Outcome::ok) return outcome;
+      if (deadline == detail::at_once || detail::Clock::now() >= deadline) return time_out();
+    }
+    return Outcome::ok;
+  }
+
+  Outcome time_out() noexcept { return this->fail(Outcome::timeout, "the time is up"); }
+
+  // Follows whatever may leave the end not ready. A wait set's descriptor is right only after an
+  // empty `try_wait`, and this one is always right, as a socket's is.
   void update_descriptor() {
-    if (watch_ && watch_->wait(detail::at_once, [] { return false; })) watch_->bell().ring();
+    if (watch_ && watch_->wait(detail::at_once, [] { return false; })) watch_->poller().ring();
   }
 
   Kernel kernel_;
+  bool has_messages_;
 
  private:
-  std::string name_;
+  detail::Progress progress() const noexcept {
+    if constexpr (std::is_same_v<Kernel, TappingEnd>) {
+      return kernel_.edge.taken();
+    } else {
+      return {kernel_.edge.ring().position(), kernel_.edge.control_ring().position()};
+    }
+  }
+
   std::unique_ptr<detail::WatchList> watch_;
 };
 
-class ItemSender final : public Adapter<SendingEnd, Sender<Untyped, Untyped>> {
+template <class Kernel>
+class AnySender : public Adapter<SendingEnd, Kernel> {
  public:
-  ItemSender(const Home& home, const Description& channel)
-      : Adapter(home, Access::make<Sender<Untyped, Untyped>>(home, channel.options.wait),
-                channel.name),
-        signal_size_(channel.signal.slot.size) {}
+  using AnySender::Adapter::Adapter;
 
-  bool send(std::span<const std::byte>& items, Deadline deadline) override {
-    check_process();
+  Outcome wait_for_receivers(std::size_t count, Deadline deadline) override {
+    this->check_process();
+    const std::size_t most = this->home()->edge.audience != nullptr ? max_subscribers : 1;
+    if (count > most) return this->refuse_length("a wait for", count, "receivers", "limit", most);
+    if (this->kernel_.wait_for_receivers(deadline, count)) return Outcome::ok;
+    if (!this->kernel_.is_open()) return this->status();
+    if (this->home()->admits_receivers) return this->time_out();
+    return this->fail(Outcome::peer_died, "its name has been removed, so nobody can come");
+  }
+};
+
+class ItemSender final : public AnySender<ItemSendingEnd> {
+ public:
+  ItemSender(ItemSendingEnd kernel, const Description& channel)
+      : AnySender(std::move(kernel), channel), signal_size_(channel.signal.slot.size) {}
+
+  Outcome send(std::span<const std::byte>& items, Deadline deadline) override {
     // In runs, so that the receiver can start on one while the next is copied.
-    const std::size_t longest = end().run_of(detail::long_run_bytes);
-    while (!items.empty()) {
-      const auto room = end().reserve(deadline, std::min(items.size() / item_size(), longest));
-      if (room.empty()) break;
-      const std::size_t bytes = room.size() * item_size();
-      std::memcpy(static_cast<void*>(room.data()), items.data(), bytes);
-      end().commit(room.size());
-      items = items.subspan(bytes);
+    const std::size_t longest = kernel_.run_of(detail::long_run_bytes);
+    return attempt(deadline, [&] {
+      while (!items.empty()) {
+        const auto room =
+            kernel_.reserve(deadline, 1, std::min(items.size() / item_size(), longest));
+        if (room.empty()) return false;
+        const std::size_t bytes = room.size() * item_size();
+        std::memcpy(static_cast<void*>(room.data()), items.data(), bytes);
+        kernel_.commit(room.size());
+        items = items.subspan(bytes);
+      }
+      return update_descriptor(), true;
+    });
+  }
+
+  Outcome reserve(std::size_t count, Deadline deadline, std::byte*& slots) override {
+    if (count > kernel_.capacity()) {
+      return refuse_length("a block of", count, "items", "capacity", kernel_.capacity());
     }
-    update_descriptor();
-    return items.empty();
+    return attempt(deadline, [&] {
+      const auto room = count == 0 ? kernel_.edge.lend(0) : kernel_.reserve(deadline, count, count);
+      slots = reinterpret_cast<std::byte*>(room.data());
+      return slots != nullptr;
+    });
   }
 
-  std::byte* reserve(std::size_t count, Deadline deadline) override {
+  Outcome commit(std::size_t count) override {
     check_process();
-    if (count == 0) return reinterpret_cast<std::byte*>(end().edge.reserve_exactly(0).data());
-    auto* const room = reinterpret_cast<std::byte*>(end().reserve_exactly(deadline, count).data());
-    if (room == nullptr) update_descriptor();
-    return room;
-  }
-
-  void commit(std::size_t count) override {
-    check_process();
+    if (!kernel_.is_open()) return status();
+    if (count > kernel_.edge.lent()) {
+      return refuse_length("a commit of", count, "items", "reservation", kernel_.edge.lent());
+    }
     kernel_.commit(count);
-    end().edge.reserve_exactly(0);  // gives up the rest, as a message does
+    kernel_.edge.lend(0);  // gives up the rest, as a message does
     update_descriptor();
+    return Outcome::ok;
   }
 
-  bool signal(const std::byte* value, Deadline deadline) override {
-    check_process();
-    if (signal_size_ == 0) refuse("it was opened without signals");
-    const bool is_sent = end().put_signal(deadline, std::span(value, signal_size_));
-    update_descriptor();
-    return is_sent;
+  Outcome signal(const std::byte* value, Deadline deadline) override {
+    if (signal_size_ == 0) return fail(Outcome::invalid, "it was opened without signals");
+    return attempt(deadline, [&] {
+      if (!kernel_.put_signal(deadline, std::span(value, signal_size_))) return false;
+      return update_descriptor(), true;
+    });
   }
 
  private:
   std::size_t signal_size_;
 };
 
-class ItemReceiver final : public Adapter<ReceivingEnd, Receiver<Untyped, Untyped>> {
+class ByteMessageSender final : public AnySender<MessageSendingEnd> {
  public:
-  ItemReceiver(const Home& home, const Description& channel)
-      : Adapter(home, Access::make<Receiver<Untyped, Untyped>>(home, channel.options.wait),
-                channel.name) {}
+  using AnySender::AnySender;
 
-  std::optional<Part> receive(std::size_t count, Deadline deadline) override {
-    take_loan();
-    if (end().find(deadline, count)) loan_ = next_part(count);
-    update_descriptor();
-    return loan_;
+  Outcome send(std::span<const std::byte>& message, Deadline deadline) override {
+    std::byte* room = nullptr;
+    const Outcome outcome = reserve(message.size(), deadline, room);
+    if (outcome != Outcome::ok) return outcome;
+    std::ranges::copy(message, room);
+    return commit(std::exchange(message, {}).size());
   }
 
-  void release() override {
-    take_loan();
+  Outcome reserve(std::size_t size, Deadline deadline, std::byte*& room) override {
+    if (size > kernel_.capacity()) {
+      return refuse_length("a message of", size, "bytes", "capacity", kernel_.capacity());
+    }
+    return attempt(deadline, [&] {
+      room = kernel_.reserve(deadline, size);
+      reserved_ = room != nullptr ? size : 0;
+      return room != nullptr;
+    });
+  }
+
+  Outcome commit(std::size_t size) override {
+    check_process();
+    if (!kernel_.is_open()) return status();
+    if (size > reserved_)
+      return refuse_length("a commit of", size, "bytes", "reservation", reserved_);
+    reserved_ = 0;
+    kernel_.commit(size);
     update_descriptor();
+    return Outcome::ok;
+  }
+
+  Outcome signal(const std::byte* /*value*/, Deadline /*deadline*/) override {
+    return fail(Outcome::invalid, "a channel of messages has no signals");
   }
 
  private:
-  Part next_part(std::size_t count) {
-    auto& edge = end().edge;
-    if (const Untyped* signal = edge.signal()) {
-      return {reinterpret_cast<const std::byte*>(signal), 0, true};
-    }
-    // A segment's ring is mapped twice, so a run of any length lies in one piece.
-    return {reinterpret_cast<const std::byte*>(end().slot()),
-            count == 0 ? edge.run() : std::min(count, edge.run()), false};
-  }
-
-  void take_loan() {
-    check_process();
-    const std::optional<Part> part = std::exchange(loan_, std::nullopt);
-    if (!part) return;
-    part->is_signal ? end().edge.take_signal() : end().edge.take(part->count);
-    end().notify();
-  }
-
-  std::optional<Part> loan_;
+  std::size_t reserved_ = 0;
 };
 
-class ByteMessageSender final : public Adapter<SendingEnd, MessageSender> {
- public:
-  ByteMessageSender(const Home& home, const Description& channel)
-      : Adapter(home,
-                MessageSender(
-                    Access::make<Sender<std::byte, MessageHeader>>(home, channel.options.wait)),
-                channel.name) {}
+template <class Kernel>
+class Reader final : public Adapter<ReadingEnd, Kernel> {
+  using Base = Adapter<ReadingEnd, Kernel>;
+  using Base::kernel_;
 
-  bool send(std::span<const std::byte>& message, Deadline deadline) override {
-    std::byte* const room = reserve(message.size(), deadline);
-    if (room == nullptr) return false;
-    std::ranges::copy(message, room);
-    commit(std::exchange(message, {}).size());
+ public:
+  using Base::Base;
+
+  void close(bool has_failed) noexcept override {
+    put_back();
+    Base::close(has_failed);
+  }
+
+  Outcome lend(std::size_t count, Deadline deadline, Part& part) override {
+    if (count != 0 && !std::is_same_v<Kernel, ItemReceivingEnd>) {
+      return this->fail(Outcome::invalid, "the count must be 0 for messages, and for a tap");
+    }
+    if (count != 0 && this->home()->has_rings && count > kernel_.capacity()) {
+      return this->refuse_length("a block of", count, "items", "capacity", kernel_.capacity());
+    }
+    return this->attempt(deadline, [&] {
+      if (!find(kernel_, count, deadline)) return false;
+      loan_.emplace(kernel_);
+      part = part_;
+      return true;
+    });
+  }
+
+  void take() override {
+    this->check_process();
+    if (!loan_) return;
+    take_from(kernel_);
+    loan_.reset();
+    this->update_descriptor();
+  }
+
+  void put_back() noexcept override { loan_.reset(); }
+
+ private:
+  bool find(ItemReceivingEnd& end, std::size_t count, Deadline deadline) {
+    if (!end.next(deadline, std::max<std::size_t>(count, 1))) return false;
+    // Credit lags behind the sender, and this call promises all that has come.
+    if (count == 0) end.edge.refresh(detail::Effort::look, SIZE_MAX);
+    if (const Untyped* signal = end.edge.signal()) {
+      part_ = {Part::Is::signal, reinterpret_cast<const std::byte*>(signal)};
+    } else {
+      // A segment's ring is mapped twice, so a run of any length lies in one piece.
+      part_ = {Part::Is::items, reinterpret_cast<const std::byte*>(end.edge.ring().slot()),
+               count == 0 ? end.edge.run() : std::min(count, end.edge.run())};
+    }
     return true;
   }
 
-  std::byte* reserve(std::size_t size, Deadline deadline) override {
-    check_process();
-    const auto room = deadline == detail::at_once
-                          ? kernel_.try_reserve(size)
-                          : kernel_.try_reserve_for(size, deadline - detail::Clock::now());
-    if (room.data() == nullptr) update_descriptor();
-    return room.data();
+  void take_from(ItemReceivingEnd& end) const noexcept {
+    part_.is == Part::Is::signal ? end.edge.take_signal() : end.edge.take(part_.count);
+    end.notify();
   }
 
-  void commit(std::size_t size) override {
-    check_process();
-    kernel_.commit(size);
-    update_descriptor();
+  bool find(MessageReceivingEnd& end, std::size_t /*count*/, Deadline deadline) {
+    const std::span<const std::byte> message = end.next(deadline);
+    part_ = {Part::Is::message, message.data(), message.size()};
+    return message.data() != nullptr;
   }
 
-  bool signal(const std::byte* /*value*/, Deadline /*deadline*/) override {
-    refuse("a channel of messages has no signals");
-  }
-};
+  static void take_from(MessageReceivingEnd& end) noexcept { end.take(); }
 
-class ByteMessageReceiver final : public Adapter<ReceivingEnd, MessageReceiver> {
- public:
-  ByteMessageReceiver(const Home& home, const Description& channel)
-      : Adapter(home,
-                MessageReceiver(
-                    Access::make<Receiver<std::byte, MessageHeader>>(home, channel.options.wait)),
-                channel.name) {}
-
-  std::optional<Part> receive(std::size_t count, Deadline deadline) override {
-    if (count != 0) refuse("a message is received whole, so the count must be 0");
-    take_loan();
-    // An end is also ready when its stream is over, and is then open only if a message is left.
-    is_lending_ = end().await(deadline, [this](Effort effort) {
-      return is_ready(end(), effort);
-    }) && (!end().is_over() || status() == Status::open);
-    update_descriptor();
-    if (!is_lending_) return std::nullopt;
-    return Part{end().slot(), end().needed.value_or(0), false};
+  bool find(TappingEnd& end, std::size_t /*count*/, Deadline deadline) {
+    if (!end.find(deadline)) return false;
+    if (end.edge.has_gap()) {
+      part_ = {.is = Part::Is::gap, .gap = end.gap()};
+    } else if (this->has_messages_) {
+      part_ = {Part::Is::message, end.message().data(), end.message().size()};
+    } else if (end.edge.run() != 0) {
+      part_ = {Part::Is::items, end.edge.items(), end.edge.run()};
+    } else {
+      part_ = {Part::Is::signal, end.edge.signal()};
+    }
+    return true;
   }
 
-  void release() override {
-    take_loan();
-    update_descriptor();
+  void take_from(TappingEnd& end) const noexcept {
+    switch (part_.is) {
+      case Part::Is::items:
+        return end.edge.take(part_.count);
+      case Part::Is::message:
+        return end.take_message();
+      case Part::Is::signal:
+        return end.edge.take_signal();
+      case Part::Is::gap:
+        return end.edge.take_gap();
+    }
   }
 
- private:
-  void take_loan() {
-    check_process();
-    if (std::exchange(is_lending_, false)) kernel_.try_receive([](std::span<const std::byte>) {});
-  }
-
-  bool is_lending_ = false;
+  Part part_;
+  std::optional<typename Kernel::Loan> loan_;
 };
 
 // What a compiler guarantees of a type.
@@ -249,52 +339,66 @@ void check_type(const std::string& what, detail::SlotType type) {
 }
 
 detail::SegmentHeader header_of(const Description& channel) {
+  detail::SegmentHeader header;
   if (channel.has_messages) {
-    return detail::describe_segment<std::byte, MessageHeader>(channel.options);
+    header = detail::describe_segment<std::byte, MessageHeader>(channel.options);
+  } else {
+    check_type("item", channel.item.slot);
+    if (channel.signal.slot.size != 0) check_type("signal", channel.signal.slot);
+    header =
+        detail::SegmentHeader::describe(channel.options, {channel.item.slot, channel.signal.slot});
+    header.item_type = detail::StoredText::of(channel.item.name);
+    header.signal_type = detail::StoredText::of(channel.signal.name);
   }
-  check_type("item", channel.item.slot);
-  if (channel.signal.slot.size != 0) check_type("signal", channel.signal.slot);
-  auto header =
-      detail::SegmentHeader::describe(channel.options, channel.item.slot, channel.signal.slot);
-  header.item_type = detail::TypeName::of(channel.item.name);
-  header.signal_type = detail::TypeName::of(channel.signal.name);
-  header.compares_types = 1;
+  header.is_broadcast = channel.kind == Kind::sender || channel.kind == Kind::receiver ? 0 : 1;
   return header;
 }
 
-Home open_home(const Description& channel, Side side) {
-  return detail::SegmentHome::open(channel.name, header_of(channel), channel.options,
-                                   channel.permissions, side);
+template <class Kernel>
+Kernel open_kernel(const Description& channel, detail::Role role) {
+  return detail::open_end<Kernel>(channel.name, header_of(channel), channel.options,
+                                  channel.permissions, role);
 }
 
 }  // namespace
 
+Outcome End::refuse_length(const char* what, std::size_t count, const char* unit, const char* limit,
+                           std::size_t most) noexcept {
+  std::snprintf(formatted_cause_.data(), formatted_cause_.size(), "%s %zu %s exceeds the %s, %zu",
+                what, count, unit, limit, most);
+  return fail(Outcome::invalid, formatted_cause_.data());
+}
+
 Deadline deadline_after(double seconds) {
-  if (!(seconds >= 0)) {
-    throw std::invalid_argument("the timeout is " + std::to_string(seconds) +
-                                " seconds, but must be 0 or more");
-  }
-  return seconds == 0 ? detail::at_once
-                      : detail::deadline_after(std::chrono::duration<double>(seconds));
+  return seconds > 0 ? detail::deadline_after(std::chrono::duration<double>(seconds))
+                     : detail::at_once;
 }
 
 std::unique_ptr<SendingEnd> open_sending_end(const Description& channel) {
-  const Home home = open_home(channel, Side::sender);
-  if (channel.has_messages) return std::make_unique<ByteMessageSender>(home, channel);
-  return std::make_unique<ItemSender>(home, channel);
+  constexpr detail::Role role = detail::Role::sender;
+  if (!channel.has_messages) {
+    return std::make_unique<ItemSender>(open_kernel<ItemSendingEnd>(channel, role), channel);
+  }
+  using Bytes = detail::SendingEnd<std::byte, MessageHeader>;
+  return std::make_unique<ByteMessageSender>(MessageSendingEnd(open_kernel<Bytes>(channel, role)),
+                                             channel);
 }
 
-std::unique_ptr<ReceivingEnd> open_receiving_end(const Description& channel) {
-  const Home home = open_home(channel, Side::receiver);
-  if (channel.has_messages) return std::make_unique<ByteMessageReceiver>(home, channel);
-  return std::make_unique<ItemReceiver>(home, channel);
-}
-
-std::string failure_message(const std::string& name, Status status) {
-  return detail::segment_message(
-      name, status == Status::open     ? "the time is up"
-            : status == Status::closed ? "the other end has closed"
-                                       : "the other end has died or failed, or can no longer come");
+std::unique_ptr<ReadingEnd> open_reading_end(const Description& channel) {
+  constexpr detail::Role role = detail::Role::receiver;
+  if (channel.kind == Kind::tap) {
+    return std::make_unique<Reader<TappingEnd>>(
+        detail::open_tapping_end(channel.name, header_of(channel), channel.options,
+                                 channel.permissions),
+        channel);
+  }
+  if (!channel.has_messages) {
+    return std::make_unique<Reader<ItemReceivingEnd>>(open_kernel<ItemReceivingEnd>(channel, role),
+                                                      channel);
+  }
+  using Bytes = detail::ReceivingEnd<std::byte, MessageHeader>;
+  return std::make_unique<Reader<MessageReceivingEnd>>(
+      MessageReceivingEnd(open_kernel<Bytes>(channel, role)), channel);
 }
 
 }  // namespace weir::bindings

@@ -1,15 +1,18 @@
-// A camera drops the zeros of each event, and a signal keeps the event's boundary. Another process
-// takes the stream: plot_variances.py or count_pixels.c.
+// A camera drops the zeros of each event, and a signal keeps the event's boundary. It publishes a
+// thousand events a second, to record_events.py, plot_variances.py and count_pixels.c.
 //
-// Usage: camera CHANNEL
+// Usage: camera NAME EVENTS
+#include <chrono>
 #include <cmath>
 #include <cstdint>
 #include <exception>
 #include <iostream>
 #include <random>
+#include <string>
+#include <thread>
 #include <vector>
 
-#include <weir/shared_channel.hpp>
+#include <weir/broadcast.hpp>
 
 struct EndOfEvent {
   std::uint32_t number;
@@ -29,20 +32,22 @@ void expose(std::vector<float>& image, std::mt19937& random) {
 }
 
 int main(int argc, char** argv) try {
-  if (argc != 2) return std::cerr << "usage: camera CHANNEL\n", 2;
+  if (argc != 3) return std::cerr << "usage: camera NAME EVENTS\n", 2;
+  const unsigned long events = std::stoul(argv[2]);
   std::mt19937 random(1);
   std::vector<float> image(1024);
 
-  auto tx = weir::open_sender<float, EndOfEvent>(argv[1], {.capacity = 4096, .schema = "camera/1"});
-  for (std::uint32_t number = 0; number < 500; ++number) {
+  auto tx =
+      weir::open_publisher<float, EndOfEvent>(argv[1], {.capacity = 1 << 18, .schema = "camera/1"});
+  tx.wait_for_receivers(1);  // so that the recorder gets the first event too
+  for (std::uint32_t number = 0; number < events; ++number) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
     expose(image, random);
     for (const float pixel : image) {
       if (pixel != 0) tx.push(pixel);
     }
-    if (!tx.signal(EndOfEvent{number, static_cast<std::uint32_t>(image.size())})) break;
+    tx.signal(EndOfEvent{number, static_cast<std::uint32_t>(image.size())});
   }
-
-  if (tx.status() == weir::Status::peer_died) return std::cerr << "the receiver has died\n", 1;
 } catch (const std::exception& error) {
   return std::cerr << error.what() << '\n', 1;
 }

@@ -1,6 +1,6 @@
-// Counts the pixels and the events that camera.cpp sends.
+// Counts the pixels that camera.cpp publishes.
 //
-// Usage: count_pixels CHANNEL
+// Usage: count_pixels NAME
 #include <stdint.h>
 #include <stdio.h>
 
@@ -12,18 +12,17 @@ struct end_of_event {
 };
 
 int main(int argc, char** argv) {
-  if (argc != 2) return fputs("usage: count_pixels CHANNEL\n", stderr), 2;
+  if (argc != 2) return fputs("usage: count_pixels NAME\n", stderr), 2;
 
   const weir_options options = {.item_size = sizeof(float),
                                 .item_alignment = _Alignof(float),
                                 .signal_size = sizeof(struct end_of_event),
                                 .signal_alignment = _Alignof(struct end_of_event),
-                                .capacity = 4096,
                                 .schema = "camera/1"};
   size_t sent = 0, seen = 0;
   weir_end* rx;
   weir_part part;
-  weir_status status = weir_open_receiver(argv[1], &options, &rx);
+  weir_status status = weir_subscribe(argv[1], &options, NULL, &rx);
   while (status == WEIR_OK && (status = weir_receive(rx, 0, WEIR_FOREVER, &part)) == WEIR_OK) {
     sent += part.count;
     if (part.is_signal) seen += ((const struct end_of_event*)part.data)->pixels;

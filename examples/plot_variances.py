@@ -1,45 +1,68 @@
-"""Plots the variance of each event that camera.cpp sends without its zeros.
+"""Plots the variance of each event that camera.cpp publishes, as it comes.
 
-Usage: plot_variances.py CHANNEL PICTURE
+Usage: plot_variances.py NAME [PICTURE]
+
+It is a tap, so it can be started, stopped and killed without the camera noticing. With PICTURE it
+keeps that file up to date, in place of a window.
 """
 
+from __future__ import annotations
+
+import collections
 import sys
+import time
 
 import weir
-from matplotlib.figure import Figure  # type: ignore[import]
+from matplotlib import pyplot  # type: ignore[import]
 
 
-def receive_variances(channel: str) -> dict[int, float]:
-    end_of_event = [("number", "u4"), ("pixels", "u4")]
-    variances = {}
-    total = squares = 0.0
-    with weir.open_receiver(channel, dtype="f4", signal_dtype=end_of_event, capacity=4096,
-                            schema="camera/1") as rx:
-        for part in rx:
-            if isinstance(part, weir.Signal):
-                number, pixels = part.value.item()
-                variances[number] = squares / pixels - (total / pixels) ** 2
-                total = squares = 0.0
-            else:  # the zeros would add nothing to either sum
-                values = part.astype("f8")
-                total += values.sum()
-                squares += values @ values
-    return variances
+class Events:
+    """The latest events' numbers and variances."""
+
+    def __init__(self) -> None:
+        self.latest: collections.deque[tuple[int, float]] = collections.deque(maxlen=3000)
+        self.missed = 0
+        self.total = self.squares = 0.0
+
+    def read(self, tap: weir.Tap, seconds: float) -> bool:
+        """False once the camera has closed."""
+        deadline = time.monotonic() + seconds
+        try:
+            while (left := deadline - time.monotonic()) > 0:
+                part = tap.receive(left)
+                if isinstance(part, weir.Gap):  # the event in hand will never be whole
+                    self.missed += part.signals
+                    self.total = self.squares = 0.0
+                elif isinstance(part, weir.Signal):
+                    number, pixels = part.value.item()
+                    self.latest.append((number, self.squares / pixels - (self.total / pixels) ** 2))
+                    self.total = self.squares = 0.0
+                else:  # the zeros would add nothing to either sum
+                    values = part.astype("f8")
+                    self.total += values.sum()
+                    self.squares += values @ values
+        except (weir.Timeout, weir.Closed) as reason:
+            return isinstance(reason, weir.Timeout)
+        return True
 
 
-def plot(variances: dict[int, float], picture: str) -> None:
-    figure = Figure(figsize=(8, 3.5), layout="constrained")
-    axes = figure.subplots()
-    axes.plot(list(variances), list(variances.values()), ".")
-    axes.set(title="Showers stand out from the night sky", xlabel="Event",
-             ylabel="Variance of its pixels", ylim=(0, None))
-    figure.savefig(picture)
+def plot(name: str, picture: str | None = None) -> None:
+    figure, axes = pyplot.subplots(figsize=(8, 3.5), layout="constrained")
+    events, is_live = Events(), True
+    with weir.open_tap(name, "f4", [("number", "u4"), ("pixels", "u4")], schema="camera/1") as tap:
+        while is_live and pyplot.fignum_exists(figure.number):
+            is_live = events.read(tap, 0.2)
+            axes.clear()
+            axes.plot(*zip(*events.latest), marker=".", markersize=3, linestyle="")
+            axes.set(title="Showers stand out from the night sky", ylabel="Variance of its pixels",
+                     xlabel=f"Event ({events.missed:,} missed while drawing)", ylim=(0, None))
+            figure.savefig(picture) if picture else pyplot.pause(0.01)
+    if variances := [variance for _, variance in events.latest]:
+        print(f"{len(variances)} events, with variances from {min(variances):.2f} "
+              f"to {max(variances):.2f}")
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3:
+    if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
-    found = receive_variances(sys.argv[1])
-    plot(found, sys.argv[2])
-    print(f"{len(found)} events, with variances from {min(found.values()):.2f} "
-          f"to {max(found.values()):.2f}")
+    plot(*sys.argv[1:])

@@ -78,17 +78,32 @@ def summed(parts: Iterator[Any]) -> Lap:
     return Lap(time.perf_counter() - start, total)
 
 
+def received(rx: weir.Receiver, count: int | None) -> Lap:
+    return summed(rx if count is None else (rx.receive(count=count) for _ in itertools.count()))
+
+
+def borrowed(rx: weir.Receiver, count: int | None) -> Lap:
+    start = total = 0.0
+    with contextlib.suppress(weir.Closed):
+        while True:
+            with rx.borrow(count=count) as part:
+                if isinstance(part, np.ndarray):
+                    total += part.sum()
+                else:
+                    start, total = time.perf_counter(), 0.0
+    return Lap(time.perf_counter() - start, total)
+
+
 def cpp_to_cpp(program: str, stream: Stream) -> Lap:
     with sender(lambda: subprocess.run(stream.command(program, "send"), check=True)):
         return Lap(*map(float, subprocess.check_output(stream.command(program, "receive")).split()))
 
 
-def cpp_to_python(program: str, stream: Stream, one_by_one: bool = False) -> Lap:
+def cpp_to_python(program: str, read: Callable[[weir.Receiver, int | None], Lap], stream: Stream,
+                  one_by_one: bool = False) -> Lap:
     with sender(lambda: subprocess.run(stream.command(program, "send"), check=True)):
         with weir.open_receiver(NAME, **stream.options()) as rx:
-            if not one_by_one:
-                return summed(rx)
-            return summed(rx.receive(count=stream.length) for _ in itertools.count())
+            return read(rx, stream.length if one_by_one else None)
 
 
 def python_to_python(stream: Stream) -> Lap:
@@ -138,13 +153,15 @@ def main() -> None:
         return Stream(size // 8, options.mib * MIB // size)
 
     cpp = functools.partial(cpp_to_cpp, options.program)
-    python = functools.partial(cpp_to_python, options.program)
+    borrow = functools.partial(cpp_to_python, options.program, borrowed)
+    receive = functools.partial(cpp_to_python, options.program, received)
+    contenders: dict[str, Callable[[Stream], Lap]] = {
+        "C++": cpp, "borrow": borrow, "receive": receive}
     compare("From C++, in runs of 64 KiB",
-            {"C++": cpp, "Python": python,
-             "Python, a run at a time": functools.partial(python, one_by_one=True)},
+            {**contenders, "borrow, a run at a time": functools.partial(borrow, one_by_one=True),
+             "receive, a run at a time": functools.partial(receive, one_by_one=True)},
             stream(64 * KIB), options.rounds)
-    compare("From C++, in runs of 1 MiB", {"C++": cpp, "Python": python}, stream(MIB),
-            options.rounds)
+    compare("From C++, in runs of 1 MiB", contenders, stream(MIB), options.rounds)
     compare("From Python to Python, in arrays of 1 MiB",
             {"multiprocessing.Queue": through_a_queue, "weir": python_to_python}, stream(MIB),
             options.rounds)

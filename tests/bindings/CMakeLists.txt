@@ -1,6 +1,10 @@
-weir_program(interface_c SOURCES ../compatibility/interface-0.2.c LIBRARIES weir::c)
-add_test(NAME c COMMAND interface_c)
-set_tests_properties(c PROPERTIES TIMEOUT 60)
+foreach(release 0.2 0.3)
+  weir_program(interface_c_${release} SOURCES ../compatibility/interface-${release}.c
+               LIBRARIES weir::c)
+  weir_suite(c_${release} interface_c_${release})
+endforeach()
+weir_program(test_c_allocation SOURCES allocation_test.c LIBRARIES weir::c)
+weir_suite(c_allocation test_c_allocation)
 
 weir_program(bindings_peer SOURCES peer.cpp LIBRARIES weir::channel)
 target_compile_options(bindings_peer PRIVATE -O0)  # it takes longer to compile than to run

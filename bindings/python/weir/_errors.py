@@ -16,7 +16,7 @@ class Closed(ChannelError):
 
 
 class PeerDied(ChannelError):
-    """The other process died, or its graph failed. All that it sent has been received."""
+    """The other end died, failed or was dropped unclosed. All that it sent has been received."""
 
     __module__ = "weir"
 

@@ -1,25 +1,22 @@
-"""Channels of NumPy items, with signals."""
+"""Channels and broadcasts of NumPy items, with signals."""
 
 from __future__ import annotations
 
-import dataclasses
 import math
-from typing import Any, Iterator
+from typing import Any, ContextManager, Union
 
 import numpy
 from numpy.typing import DTypeLike, NDArray
 
 from . import _native
-from ._dtypes import converted, describe, is_packed, shareable
-from ._end import End, Native, checked, seconds
-from ._errors import ChannelError, Closed
+from ._dtypes import describe, is_packed, shareable
+from ._end import End, Native, ReadingEnd, SendingEnd, checked, seconds
+from ._errors import ChannelError
+from ._parts import Gap, Signal
+from ._values import converted
 
-
-@dataclasses.dataclass(frozen=True)
-class Signal:
-    """A signal as it is received. A number is a Python number, and all else a NumPy value."""
-
-    value: Any
+Part = Union[NDArray[Any], Signal]
+TapPart = Union[Part, Gap]
 
 
 class ItemEnd(End[Native]):
@@ -30,8 +27,9 @@ class ItemEnd(End[Native]):
                  signal_alignment: int | None = None) -> None:
         """Claims this end of the channel `name`, which the first end to come creates.
 
-        Both ends must give the same types, capacities and schema. Neither waits for the other.
-        An alignment is needed only to meet a C++ struct with `alignas` or `#pragma pack`.
+        All ends must give the same types and schema, and a channel's the same capacities. None
+        waits for another. An alignment is needed only to meet a C++ struct with `alignas` or
+        `#pragma pack`.
         """
         self._dtype = shareable("dtype", dtype)
         self._signal_dtype = None
@@ -42,8 +40,8 @@ class ItemEnd(End[Native]):
         described = tuple(describe(each, given and checked("an alignment", given, 1))
                           for each, given in types)
         try:
-            self._open(name, self._dtype, described, capacity, signal_capacity, schema,
-                       any_capacity, resident, spin, permissions)
+            self._open(name, self._dtype, self._signal_dtype, described, capacity, signal_capacity,
+                       schema, any_capacity, resident, spin, permissions)
         except ChannelError as error:
             if "size" in str(error) and any(is_packed(each) for each, _ in types):
                 error.args = (f"{error}; numpy.dtype(fields, align=True) pads as C++ does",)
@@ -57,16 +55,20 @@ class ItemEnd(End[Native]):
     def signal_dtype(self) -> numpy.dtype[Any] | None:
         return self._signal_dtype
 
+    @property
+    def signal_position(self) -> int:
+        """As `position`, for signals."""
+        return self._end.signal_position()
 
-class Sender(ItemEnd[_native.Sender]):
+
+class Sender(ItemEnd[_native.Sender], SendingEnd):
     """The sending end. Its calls raise Timeout, Closed or PeerDied."""
-
-    _native_class = _native.Sender
 
     def send(self, items: object, timeout: float | None = None) -> None:
         """Copies in an array of any length, in C order, or Python values.
 
-        If the call fails, the exception's `sent` says how many items have gone.
+        If a value would change, nothing is sent. If the channel fails, the exception's `sent` says
+        how many items have gone.
         """
         self._end.send(converted(items, self._dtype), seconds(timeout))
 
@@ -89,33 +91,61 @@ class Sender(ItemEnd[_native.Sender]):
         self._end.signal(array, seconds(timeout))
 
 
-class Receiver(ItemEnd[_native.Receiver]):
-    """The receiving end. Iterating over it gives what `receive` does, until the stream ends."""
+class Receiver(ItemEnd[_native.Reader], ReadingEnd[Part]):
+    """The receiving end. It starts with the first item or signal that no earlier one has taken."""
 
-    _native_class = _native.Receiver
+    def receive(self, timeout: float | None = None, *, count: int | None = None) -> Part:
+        """Takes the next signal, or a copy of the items that have come.
 
-    def receive(self, timeout: float | None = None, *,
-                count: int | None = None) -> NDArray[Any] | Signal:
-        """The next signal, or a read-only view of the ring, good until the next part is asked for.
-
-        The view has the items that have come. With a `count` it has that many, or fewer only
-        before a signal or the end of the stream. Raises Timeout, Closed or PeerDied.
+        With a `count` it has that many, or fewer only before a signal or the end of the stream.
+        Raises Timeout, Closed or PeerDied.
         """
-        part = self._end.receive(0 if count is None else checked("count", count, 1),
-                                 seconds(timeout))
-        return self._signal(part) if isinstance(part, bytes) else part
+        part: Part = self._end.receive(0 if count is None else checked("count", count, 1),
+                                       seconds(timeout))
+        return part
 
-    def __iter__(self) -> Iterator[NDArray[Any] | Signal]:
-        return self
+    def borrow(self, timeout: float | None = None, *,
+               count: int | None = None) -> ContextManager[Part]:
+        """For `with`: as `receive`, but the items are a read-only view, good until the block ends.
 
-    def __next__(self) -> NDArray[Any] | Signal:
-        try:
-            part = self._end.receive(0, math.inf)
-        except Closed:
-            raise StopIteration from None
-        return self._signal(part) if isinstance(part, bytes) else part
+        Only then is the part taken. If the block raises or the process dies, it comes again.
+        """
+        return self._end.borrow(0 if count is None else checked("count", count, 1),
+                                math.inf if timeout is None else timeout)
 
-    def _signal(self, raw: bytes) -> Signal:
-        value = numpy.frombuffer(raw, self._signal_dtype)[0]
-        return Signal(value.item() if isinstance(value, (numpy.number, numpy.bool_))
-                      and value.dtype.kind != "m" else value)
+
+class Publisher(Sender):
+    """A sender whose room ends at its slowest subscriber. With none it never waits."""
+
+    _kind = _native.Kind.publisher
+
+
+class Subscriber(Receiver):
+    """A reader of a broadcast that misses nothing. If it comes late, it starts after a signal."""
+
+    _kind = _native.Kind.subscriber
+
+    def __init__(self, name: str, dtype: DTypeLike, id: str | None = None, *,
+                 signal_dtype: DTypeLike | None = None, **options: Any) -> None:
+        """Takes a receiver's options, but has the publisher's capacities.
+
+        With an `id`, its place is kept when it closes or dies, and holds the publisher up, until
+        that `id` subscribes again or is unsubscribed.
+        """
+        self._id = id
+        super().__init__(name, dtype, signal_dtype, **options)
+
+
+class Tap(ItemEnd[_native.Reader], ReadingEnd[TapPart]):
+    """A reader of a broadcast that never holds the publisher up, and is told what it has missed."""
+
+    _kind = _native.Kind.tap
+
+    def receive(self, timeout: float | None = None) -> TapPart:
+        """Items, a signal or a gap. After a gap it goes on just after a signal."""
+        part: TapPart = self._end.receive(0, seconds(timeout))
+        return part
+
+    def borrow(self, timeout: float | None = None) -> ContextManager[TapPart]:
+        """As a receiver's, but with a copy, since the publisher may overwrite the ring."""
+        return self._end.borrow(0, seconds(timeout))

@@ -1,14 +1,14 @@
-"""Channels of byte messages, which meet weir::MessageSender and weir::MessageReceiver."""
+"""Channels and broadcasts of byte messages, which meet those of weir/message_channel.hpp."""
 
 from __future__ import annotations
 
-from typing import Iterator, cast
+from typing import Any, ContextManager, Union
 
 import numpy
 
 from . import _native
-from ._end import End, Native, checked, seconds
-from ._errors import Closed
+from ._end import End, Native, ReadingEnd, SendingEnd, checked, seconds
+from ._parts import Gap
 
 BYTE = numpy.dtype("u1")
 
@@ -20,16 +20,14 @@ class MessageEnd(End[Native]):
         """Claims this end of the channel `name`, which the first end to come creates.
 
         `capacity` is in bytes, and bounds a message's length. `signal_capacity` is the number of
-        messages that fit: set it for a large ring, since the default is one for every byte.
+        messages that fit.
         """
-        self._open(name, BYTE, (), capacity, signal_capacity, schema, any_capacity, resident, spin,
-                   permissions)
+        self._open(name, BYTE, None, (), capacity, signal_capacity, schema, any_capacity, resident,
+                   spin, permissions)
 
 
-class MessageSender(MessageEnd[_native.Sender]):
+class MessageSender(MessageEnd[_native.Sender], SendingEnd):
     """A message is sent whole or not at all. The calls raise Timeout, Closed or PeerDied."""
-
-    _native_class = _native.Sender
 
     def send(self, message: bytes | bytearray | memoryview, timeout: float | None = None) -> None:
         """Copies in the bytes of anything that has a buffer."""
@@ -48,20 +46,44 @@ class MessageSender(MessageEnd[_native.Sender]):
         self._end.commit(checked("size", size, 0))
 
 
-class MessageReceiver(MessageEnd[_native.Receiver]):
-    """Iterating over it gives each message, until the stream ends."""
-
-    _native_class = _native.Receiver
+class MessageReceiver(MessageEnd[_native.Reader], ReadingEnd[bytes]):
+    """It starts with the first message that no earlier receiver has taken."""
 
     def receive(self, timeout: float | None = None) -> bytes:
-        """The next message. Raises Timeout, Closed or PeerDied."""
-        return cast(bytes, self._end.receive(0, seconds(timeout)))
+        """Takes the next message. Raises Timeout, Closed or PeerDied."""
+        message: bytes = self._end.receive(0, seconds(timeout))
+        return message
 
-    def __iter__(self) -> Iterator[bytes]:
-        return self
+    def borrow(self, timeout: float | None = None) -> ContextManager[memoryview]:
+        """For `with`: a read-only view of the next message, good until the block ends.
 
-    def __next__(self) -> bytes:
-        try:
-            return self.receive()
-        except Closed:
-            raise StopIteration from None
+        Only then is the message taken. If the block raises or the process dies, it comes again.
+        """
+        return self._end.borrow(0, seconds(timeout))
+
+
+class MessagePublisher(MessageSender):
+    """A `Publisher` of messages."""
+
+    _kind = _native.Kind.publisher
+
+
+class MessageSubscriber(MessageReceiver):
+    """A `Subscriber` to messages."""
+
+    _kind = _native.Kind.subscriber
+
+    def __init__(self, name: str, id: str | None = None, **options: Any) -> None:
+        self._id = id
+        super().__init__(name, **options)
+
+
+class MessageTap(MessageEnd[_native.Reader], ReadingEnd[Union[bytes, Gap]]):
+    """A `Tap` on messages."""
+
+    _kind = _native.Kind.tap
+
+    def receive(self, timeout: float | None = None) -> bytes | Gap:
+        """The next message, or a gap whose `items` are the messages that it has missed."""
+        part: bytes | Gap = self._end.receive(0, seconds(timeout))
+        return part

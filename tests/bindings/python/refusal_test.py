@@ -1,5 +1,7 @@
 """A mistake is an exception that names both sides, and sends nothing."""
 
+import collections
+import datetime
 import pickle
 
 import numpy as np
@@ -72,6 +74,16 @@ class Opening(ChannelTest):
                 weir.open_sender(**{"name": self.name, "dtype": "f8", **options})
 
 
+class Column:
+    """Has what a pandas Series has for NumPy, and no way to be read value by value."""
+
+    def __init__(self, values, dtype=None):
+        self.values = np.array(values, dtype)
+
+    def __array__(self, dtype=None, copy=None):
+        return self.values
+
+
 class Sending(ChannelTest):
     def test_values_are_never_changed_on_the_way(self):
         tx, rx = self.pair("i4", "u8")
@@ -90,12 +102,54 @@ class Sending(ChannelTest):
                 tx.send(values)
         self.assertRaisesRegex(ValueError, "-1 does not fit", tx.signal, -1)
         self.assertRaisesRegex(ValueError, "one value", tx.signal, [1, 2])
-        self.assertRaisesRegex(ValueError, "timeout", tx.send, 1, timeout=-1)
         tx.close()
         self.assertEqual(list(rx), [])
 
-    def test_an_integer_that_a_float_would_round_is_refused(self):
-        self.assertRaisesRegex(ValueError, "does not fit", self.pair("f8")[0].send, [2**53 + 1])
+    def test_a_value_that_its_new_type_cannot_hold_is_refused(self):
+        far = np.array(["2000-01-01", "2500-01-01"], "M8[D]")
+        nested, swapped = ([("at", [(name, "i4") for name in names])] for names in ("xy", "yx"))
+        point = collections.namedtuple("point", "y x")
+        for dtype, refused in [
+                ("f8", [[2**53 + 1], np.array([1, 2**53 + 1]), np.array([2**64 - 1], "u8"),
+                        Column([2**63 - 1]), np.timedelta64(1, "s"), [np.ma.masked], 1j]),
+                ("c16", [np.array([2**53 + 1]), 10**400]),
+                ("f4", [0.1, 1e300, np.float64(0.1), Column([0.1]), 2**24 + 1]),
+                ("u8", [Column([-1]), Column([np.nan]), Column([2.0**64]), Column([None]), 2**64]),
+                ("?", [2, Column([2])]),
+                ("M8[ns]", [far, far[1], list(far), [far], Column(far), datetime.date(2500, 1, 1),
+                            "2500-01-01", "2500-01-01T00:00:00.000000001", np.arange(2), 1.5]),
+                ("M8[D]", [datetime.datetime(2020, 1, 1, 12), np.timedelta64(1, "D")]),
+                ("m8[s]", [np.array([1500], "m8[ns]"), np.timedelta64(1500, "ns"), np.arange(2),
+                           [np.array([1500], "m8[ns]")], Column([1500], "m8[ns]"),
+                           datetime.timedelta(seconds=1.5), datetime.timedelta(days=999_999_999)]),
+                ("m8", [np.timedelta64(1, "s")]),
+                ("V4", [b"abcde", np.zeros(1, "V2")]),
+                (nested, [np.zeros(1, swapped), list(np.zeros(1, swapped)), (point(1, 2),)]),
+                ([("at", "f8", 2)], [np.array([((0, 2**53 + 1),)], [("at", "i8", 2)])])]:
+            tx, _ = self.pair(dtype, dtype)
+            for values in refused:
+                with self.subTest(dtype=dtype, values=values):
+                    self.assertRaises((TypeError, ValueError), tx.send, values)
+                    self.assertEqual(tx.position, 0)
+
+    def test_a_value_that_it_can_hold_arrives(self):
+        days = np.array(["2000-01-01", "NaT"], "M8[D]")
+        for dtype, expected, forms in [
+                ("f8", [2**60, -1], [[2**60, -1], np.array([2**60, -1]), Column([2**60, -1])]),
+                ("f4", [0.5, np.nan], [[0.5, np.nan], Column([0.5, np.nan])]),
+                ("u1", [1, 255], [Column([1, 255]), Column([1, 255], object), [True, 255.0],
+                                  [np.array([1, 255])]]),
+                ("c8", [1j, 2, 0.5], [[1j, 2, 0.5]]),
+                ("U2", ["a", "bc"], [Column(["a", "bc"], object)]),
+                ("M8[ns]", days, [days, list(days), Column(days), ["2000-01-01", "NaT"],
+                                  [datetime.date(2000, 1, 1), None]]),
+                ("m8[s]", np.array([2], "m8[s]"), [2, datetime.timedelta(seconds=2),
+                                                   Column([2 * 10**9], "m8[ns]")])]:
+            tx, rx = self.pair(dtype)
+            for values in forms:
+                with self.subTest(dtype=dtype, values=values):
+                    tx.send(values)
+                    np.testing.assert_array_equal(rx.receive(0), expected)
 
     def test_neither_are_the_fields_of_a_tuple(self):
         tx, rx = self.pair([("tag", "S2"), ("inner", [("counts", "u1", 2)])], None)

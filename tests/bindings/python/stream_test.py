@@ -53,7 +53,7 @@ class ThroughCpp(ChannelTest):
                 if isinstance(part, weir.Signal):
                     signals.append((place, np.array(part.value, rx.signal_dtype).tobytes()))
                 else:
-                    items.append(part.copy())
+                    items.append(part)
                     place += len(part)
             return np.concatenate(items), signals
 
@@ -97,19 +97,32 @@ class InPython(ChannelTest):
         room = tx.reserve(3)
         room[:] = 1, 2, 3
         tx.commit(2)
-        part = rx.receive()
-        room[0] = 9
-        self.assertEqual(part.tolist(), [9, 2])
-        self.assertFalse(part.flags.writeable)
+        with rx.borrow() as part:
+            room[0] = 9
+            self.assertEqual(part.tolist(), [9, 2])
+            self.assertFalse(part.flags.writeable)
         self.assertRaises(ValueError, tx.commit, 1)
 
-    def test_a_view_keeps_its_items_until_the_next_part_is_asked_for(self):
-        tx, rx = self.pair(capacity=4)
-        tx.send([1, 2, 3, 4])
-        rx.receive()
-        self.assertRaises(weir.Timeout, tx.send, 5, timeout=0)
-        self.assertRaises(weir.Timeout, rx.receive, 0)
-        tx.send(5, timeout=0)
+    def test_a_received_array_is_the_callers_own_and_its_room_is_free(self):
+        for capacity in (4, 200_000):
+            tx, rx = self.pair(capacity=capacity)
+            parts = []
+            for lap in range(200 if capacity == 4 else 3):
+                tx.send(np.full(capacity, lap), timeout=0)
+                parts.append(next(rx) if lap % 2 else rx.receive())
+            for lap, part in enumerate(parts):
+                np.testing.assert_array_equal(part, np.full(capacity, lap))
+                self.assertTrue(part.flags.owndata and part.flags.writeable)
+
+    def test_a_borrowed_part_keeps_its_room_until_its_block_ends(self):
+        for (tx, rx), full in ((self.pair("u1", capacity=4), 4), (self.message_pair(capacity=4), 1)):
+            tx.send(b"abcd")
+            with rx.borrow() as part:
+                self.assertRaises(weir.Timeout, tx.send, b"e", timeout=0)
+                self.assertRaisesRegex(RuntimeError, "still borrowed", rx.receive, 0)
+                self.assertEqual((bytes(part), rx.position, rx.size), (b"abcd", 0, full))
+            self.assertEqual((rx.position, rx.size, tx.position, tx.size), (full, 0, full, 0))
+            tx.send(b"e", timeout=0)
 
     def test_a_run_is_short_of_its_count_only_before_a_signal_or_the_end(self):
         tx, rx = self.pair(capacity=16)
@@ -142,7 +155,7 @@ class InPython(ChannelTest):
                 for _ in range(3):
                     tx.send([value, value])
                     tx.signal(value)
-                    part = rx.receive().copy()
+                    part = rx.receive()
                     signal = rx.receive()
                 np.testing.assert_array_equal(part, [value, value])
                 np.testing.assert_array_equal(signal.value, value)

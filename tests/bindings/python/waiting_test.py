@@ -23,10 +23,11 @@ class Waiting(ChannelTest):
         start = time.monotonic()
         self.assertRaises(TimeoutError, rx.receive, 0.12)
         self.assertGreaterEqual(time.monotonic() - start, 0.12)
-        for timeout, sent in ((0.01, 4), (0, 0)):
+        for timeout, sent in ((0.01, 4), (0, 0), (-1, 0)):
             with self.assertRaises(weir.Timeout) as caught:
                 tx.send(np.zeros(100_000), timeout)
             self.assertEqual(caught.exception.sent, sent)
+        self.assertRaisesRegex(ValueError, "timeout", rx.receive, float("nan"))
         rx.close()
         self.assertRaisesRegex(weir.Closed, "other end", tx.send, 1)
         self.assertRaisesRegex(weir.Closed, "this end", rx.receive)
@@ -81,17 +82,11 @@ class EventLoops(ChannelTest):
 
     def test_asyncio_gets_a_stream_and_the_death_of_its_sender(self):
         async def read(rx):
-            ready, got = asyncio.Event(), []
-            asyncio.get_running_loop().add_reader(rx, ready.set)
-            while await ready.wait():
-                ready.clear()
-                try:
-                    got += flat([rx.receive(0)])
-                except weir.Timeout:
-                    pass
-                except weir.PeerDied:
-                    asyncio.get_running_loop().remove_reader(rx)
-                    return got
+            got = []
+            with self.assertRaises(weir.PeerDied):
+                async for part in rx:
+                    got += flat([part])
+            return got
 
         with weir.open_receiver(self.name, "i8", capacity=8) as rx:
             self.start_python("""
@@ -101,18 +96,56 @@ class EventLoops(ChannelTest):
                 os._exit(0)""")
             self.assertEqual(asyncio.run(asyncio.wait_for(read(rx), 60)), list(range(1000)))
 
+    def test_async_for_lets_other_tasks_run_and_loses_nothing_when_it_is_cancelled(self):
+        tx, rx = self.message_pair()
+        sent, got = [bytes([i]) for i in range(100)], []
+        for message in sent:
+            tx.send(message)
+        tx.close()
+
+        async def read():
+            async for message in rx:
+                got.append(message)
+
+        async def interrupt():
+            for _ in range(10):
+                task = asyncio.create_task(read())
+                for _ in range(3):
+                    await asyncio.sleep(0)
+                task.cancel()
+            self.assertTrue(0 < len(got) < 100)
+            await read()
+
+        asyncio.run(interrupt())
+        self.assertEqual(got, sent)
+
+    def test_async_for_sleeps_until_a_part_comes_or_its_end_is_closed(self):
+        tx, rx = self.pair()
+
+        async def read():
+            loop = asyncio.get_running_loop()
+            loop.call_later(0.1, tx.send, 1)
+            loop.call_later(0.2, rx.close)
+            return flat([part async for part in rx])
+
+        start = time.process_time()
+        self.assertEqual(asyncio.run(asyncio.wait_for(read(), 60)), [1])
+        self.assertLess(time.process_time() - start, 0.1)
+
 
 class Lifetimes(ChannelTest):
     def test_views_outlive_their_ends_without_keeping_the_name(self):
-        for permissions, kept in ((0o600, 3000), (0o660, 0)):
+        for permissions in (0o600, 0o660):
             with weir.open_sender(self.name, "f8", permissions=permissions) as tx:
                 room = tx.reserve(1000)
                 room[:] = 3
                 tx.commit(1000)
-                part = weir.open_receiver(self.name, "f8", permissions=permissions).receive()
-            del tx
+                with weir.open_receiver(self.name, "f8", permissions=permissions) as rx:
+                    with rx.borrow() as part:
+                        pass
+            del tx, rx
             self.assertFalse(os.path.exists(f"/dev/shm/{self.name}"))
-            self.assertEqual(part[::-1].sum(), kept)
+            self.assertEqual(part[::-1].sum(), 3000)
             room[:] = 0
 
     def test_a_waiting_end_refuses_a_second_thread_but_can_be_closed_by_it(self):
@@ -122,6 +155,7 @@ class Lifetimes(ChannelTest):
             while not waiter.done():
                 self.assertRaises(weir.Timeout, rx.receive, 0)
                 time.sleep(0.001)
+        self.assertEqual((rx.connected, rx.capacity, rx.size, rx.position), (True, 1024, 0, 0))
         rx.close()
         self.assertRaisesRegex(weir.Closed, "this end is closed", waiter.result)
         self.assertFalse(tx.connected)
@@ -141,7 +175,7 @@ class Lifetimes(ChannelTest):
         threads = [threading.Thread(target=send, args=(i,), daemon=True) for i in range(3)]
         for thread in threads:
             thread.start()
-        runs = [set(np.concatenate([rx.receive(60, count=50).copy() for _ in range(200)]))
+        runs = [set(np.concatenate([rx.receive(60, count=50) for _ in range(200)]))
                 for _ in range(12)]
         self.assertEqual(sorted(map(tuple, runs)), 4 * [(0,)] + 4 * [(1,)] + 4 * [(2,)])
 
