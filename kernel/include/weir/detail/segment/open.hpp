@@ -172,9 +172,10 @@ class Opening {
   }
 
   void claim_sender() {
+    const bool is_free = home_->hold(end_number::sender);  // first: its holder may be dying
     const Presence last = presence(end_number::sender);
     if (last != Presence::open) check_room_for_stream(last);
-    if (!home_->hold(end_number::sender) && !home_->take_over(end_number::sender)) {
+    if (!is_free && !home_->take_over(end_number::sender)) {
       refuse_claimed(*home_, end_number::sender,
                      wanted_.is_broadcast != 0 ? "publisher" : "sender");
     }
