@@ -40,7 +40,7 @@ inline int open_or_create(const std::string& path, mode_t permissions) {
 /// Removes a file's name. False if it is another user's, since /dev/shm is sticky. Call under the
 /// set-up lock, which keeps the name on this file.
 inline bool unlink_segment(const SegmentFile& file) {
-  if (::shm_unlink(shm_path(file.name()).c_str()) == 0 || errno == ENOENT) return true;
+  if (::shm_unlink(file.name().c_str()) == 0 || errno == ENOENT) return true;
   if (errno != EACCES && errno != EPERM) file.fail("cannot remove it");
   return false;
 }
