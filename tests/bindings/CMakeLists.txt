@@ -1,8 +1,7 @@
-foreach(release 0.2 0.3)
-  weir_program(interface_c_${release} SOURCES ../compatibility/interface-${release}.c
-               LIBRARIES weir::c)
-  weir_suite(c_${release} interface_c_${release})
-endforeach()
+weir_program(interface_c SOURCES ../compatibility/interface-0.2.c LIBRARIES weir::c)
+weir_suite(c interface_c)
+weir_program(interface_c_0_3 SOURCES ../compatibility/interface-0.3.c LIBRARIES weir::c)
+weir_suite(c_0_3 interface_c_0_3)
 weir_program(test_c_allocation SOURCES allocation_test.c LIBRARIES weir::c)
 weir_suite(c_allocation test_c_allocation)
 
