@@ -118,7 +118,7 @@ static void a_sender_with_room_whose_receiver_dies(void) {
       nanosleep(&between_checks, NULL);
       CHECK(weir_end_status(tx) == WEIR_PEER_DIED);
     }
-    CHECK(weir_send(tx, items, 1, 0, NULL) == WEIR_PEER_DIED);
+    CHECK(weir_send(tx, items, 1, 0, NULL) == (is_restarted ? WEIR_OK : WEIR_PEER_DIED));
     weir_close(tx);
     weir_close(rx);
   }
