@@ -25,7 +25,7 @@ class Events:
         self.total = self.squares = 0.0
 
     def read(self, tap: weir.Tap, seconds: float) -> bool:
-        """False once the camera has closed."""
+        """False once the camera has closed or died."""
         deadline = time.monotonic() + seconds
         try:
             while (left := deadline - time.monotonic()) > 0:
@@ -41,7 +41,7 @@ class Events:
                     values = part.astype("f8")
                     self.total += values.sum()
                     self.squares += values @ values
-        except (weir.Timeout, weir.Closed) as reason:
+        except (weir.Timeout, weir.Closed, weir.PeerDied) as reason:
             return isinstance(reason, weir.Timeout)
         return True
 

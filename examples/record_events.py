@@ -49,3 +49,5 @@ if __name__ == "__main__":
         record(broadcast, open_to_update(f"{stem}.pixels"), open_to_update(f"{stem}.events"))
     except weir.Closed:
         weir.unsubscribe(broadcast, "recorder")
+    except weir.PeerDied as error:
+        sys.exit(f"the recording is cut short: {error}")

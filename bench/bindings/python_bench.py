@@ -79,7 +79,9 @@ def summed(parts: Iterator[Any]) -> Lap:
 
 
 def received(rx: weir.Receiver, count: int | None) -> Lap:
-    return summed(rx if count is None else (rx.receive(count=count) for _ in itertools.count()))
+    if count is None:
+        return summed(rx)
+    return summed(rx.receive(count=count) for _ in itertools.count())
 
 
 def borrowed(rx: weir.Receiver, count: int | None) -> Lap:

@@ -115,7 +115,8 @@ class InPython(ChannelTest):
                 self.assertTrue(part.flags.owndata and part.flags.writeable)
 
     def test_a_borrowed_part_keeps_its_room_until_its_block_ends(self):
-        for (tx, rx), full in ((self.pair("u1", capacity=4), 4), (self.message_pair(capacity=4), 1)):
+        for (tx, rx), full in ((self.pair("u1", capacity=4), 4),
+                               (self.message_pair(capacity=4), 1)):
             tx.send(b"abcd")
             with rx.borrow() as part:
                 self.assertRaises(weir.Timeout, tx.send, b"e", timeout=0)
