@@ -68,7 +68,6 @@ Job::Job(Blueprint graph, Plan plan, Scope scope, bool profiled, bool is_rank)
       scope_(scope),
       profiled_(profiled),
       is_rank_(is_rank),
-      holds_back_ends_(std::ranges::any_of(graph_.nodes, &NodeSpec::holds_back_end)),
       worker_of_(graph_.nodes.size()),
       state_(allocate<State>(1).data()),
       doorbells_(allocate<Doorbell>(plan_.workers.size())),

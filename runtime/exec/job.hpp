@@ -76,7 +76,6 @@ class Job {
   NodeCounts& node_counts(std::size_t node) const { return node_counts_[node]; }
   EdgeCounts& edge_counts(std::size_t edge) const { return edge_counts_[edge]; }
 
-  bool holds_back_ends() const noexcept { return holds_back_ends_; }
   Doorbell& supervisor_bell() const noexcept { return state_->supervisor_bell; }
   NodeStatus& node_status(std::size_t node) const { return node_status_[node]; }
   EdgeStatus& edge_status(std::size_t edge) const { return edge_status_[edge]; }
@@ -119,7 +118,6 @@ class Job {
   Scope scope_;
   bool profiled_;
   bool is_rank_;
-  bool holds_back_ends_;
   std::vector<std::size_t> worker_of_;
   std::vector<Mapping> mappings_;
   std::vector<Descriptor> descriptors_;

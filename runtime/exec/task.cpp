@@ -96,8 +96,9 @@ void Task::drop_node() {
   job_->node_counts(index_).late = node_->late_items();
   node_.reset();
   gate_->status.finished = !failed_;  // before the outputs end, as the supervisor expects
-  if (job_->holds_back_ends() && (is_sink_ || ports_.inputs.empty()))
+  if (job_->graph().has_several_sinks && (is_sink_ || ports_.inputs.empty())) {
     job_->supervisor_bell().ring();
+  }
 }
 
 Step Task::end_wait_report(Step step, bool waits_outside) {

@@ -154,6 +154,10 @@ void Worker::note_between_rounds() {
   if (job_.failed()) doorbell_.between_rounds_at = Clock::now();
 }
 
+void Worker::stop_without_reader() {
+  job_.graph().has_several_sinks ? job_.interrupt() : job_.stop();
+}
+
 bool Worker::will_sleep() {
   polls_memory_ = true;
   return will_sleep_;

@@ -38,6 +38,7 @@ class Worker final : private Context {
   void wake_at(Clock::time_point time) override;
   bool will_sleep() override;
   void stop() override { job_.stop(); }
+  void stop_without_reader() override;
   bool stopping() const override { return job_.stopping(); }
   bool interrupted() const override { return job_.interrupted(); }
   bool failed() const override { return job_.failed(); }

@@ -98,7 +98,7 @@ Step LineSink::settle(Context& context) {
     return Step::blocked;
   }
   if (!ended_) writer.watch_reader(context);
-  if (writer.closed()) context.stop();
+  if (writer.closed()) context.stop_without_reader();
   if (ended_ && file && !context.failed()) {
     context.interrupted() ? file->commit_partial() : file->commit();
   }

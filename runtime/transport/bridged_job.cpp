@@ -21,6 +21,8 @@ class BridgedJob::Cutter {
         last_piece_(graph.edges.size()) {
     result.awaits_orders_ = graph.has_fan_in || std::ranges::count(holds_back_end_, true) != 0;
     kept_graph.has_fan_in = graph.has_fan_in;
+    const auto is_sink = [](const NodeSpec& node) { return node.outputs.empty(); };
+    kept_graph.has_several_sinks = std::ranges::count_if(graph.nodes, is_sink) > 1;
     kept_plan.hosts = plan.hosts;
     std::vector<std::size_t> worker_of(graph.nodes.size());
     for (const Plan::Worker& worker : plan.workers) {

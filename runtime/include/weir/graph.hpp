@@ -137,7 +137,7 @@ struct NodeHints {
 /// How a run ended. One that fails throws.
 enum class Outcome {
   finished,     ///< the sources ran out, or a node stopped the run
-  interrupted,  ///< by a signal or a stop token; all that the sources had sent has drained
+  interrupted,  ///< from outside, as by Ctrl-C; all that the sources had sent has drained
   planned,      ///< a dry run
 };
 

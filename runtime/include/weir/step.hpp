@@ -59,6 +59,9 @@ class Context {
 
   /// Ends the run in order, as Ctrl-C does: the sources finish, and all they sent drains.
   virtual void stop() = 0;
+  /// The same, for a sink whose reader has left. In a graph with several sinks it counts as an
+  /// interrupt, since the others' readers had not asked for less.
+  virtual void stop_without_reader() = 0;
   /// Whether the run has been stopped, or has failed.
   virtual bool stopping() const = 0;
   /// Whether it was stopped from outside, as by Ctrl-C, so that an input may end too soon.

@@ -1,9 +1,12 @@
 // How runs begin, end and fail.
 #include <doctest/doctest.h>
+#include <sys/stat.h>
 
 #include <atomic>
 #include <chrono>
 #include <csignal>
+#include <filesystem>
+#include <fstream>
 #include <memory>
 #include <set>
 #include <stdexcept>
@@ -12,6 +15,8 @@
 #include <thread>
 
 #include "tests/runtime/exec/streams.hpp"
+#include "tests/runtime/io/scratch.hpp"
+#include "weir/io.hpp"
 
 namespace weir::test {
 namespace {
@@ -241,6 +246,21 @@ TEST_CASE("a stop token stops a run as Ctrl-C does, also one that sleeps or has 
     CHECK(items == (before_the_run ? 0 : 10));
     CHECK(ended);
   }
+}
+
+TEST_CASE("a reader that leaves does not make another sink replace its file with a shorter one") {
+  const Scratch scratch;
+  const std::string fifo = scratch.path("fifo"), file = scratch.file("out", "earlier\n");
+  REQUIRE(::mkfifo(fifo.c_str(), 0600) == 0);
+  const std::jthread head([&] { std::ifstream(fifo).get(); });
+  Graph graph;
+  const auto ways = graph.from("count", Count{} | map([](int x) { return std::to_string(x); }))
+                        .broadcast("both", 2);
+  ways[0].then("pipe", write_lines(fifo));
+  ways[1].then("file", write_lines(file));
+  CHECK(graph.run() == Outcome::interrupted);
+  CHECK(std::filesystem::file_size(file) == 8);
+  CHECK(std::filesystem::exists(file + ".partial"));
 }
 
 TEST_CASE("a region holds a bounded number of items, however long one of them takes") {

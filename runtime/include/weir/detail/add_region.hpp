@@ -56,14 +56,16 @@ auto add_region(const Builder& builder, const Name& name, std::size_t input,
   constexpr bool keyed = !std::is_same_v<KeyOf, InBatches>;
   constexpr bool by_time = is_event_time_aggregate<FirstOf<Op>>;
   static_assert(std::copy_constructible<Op>, "a region's operator must be copyable");
-  static_assert((by_time ? AfterFirst<Op>::is_item_driven : count_driven<Op>)&&!std::is_void_v<Out>,
+  constexpr State most_state = keyed ? State::per_key : State::none;
+  constexpr bool splits_state = most_state < state_of<Op> && (by_time || count_driven<Op>);
+  constexpr bool fits = by_time ? AfterFirst<Op>::is_item_driven : count_driven<Op>;
+  static_assert((fits && !std::is_void_v<Out>) || splits_state,  // one error is enough
                 "a region's output would depend on its width if it had a sink, or an operator that "
                 "acts on signals, time or the end: give that a node of its own. A keyed TimeWindow "
                 "or SessionWindow may be in a region if it comes first there");
-  static_assert(
-      !(by_time || count_driven<Op>) || state_of<Op> <= (keyed ? State::per_key : State::none),
-      "a region would split this window's state among its replicas: put an aggregate "
-      "with a key first in the region, or put the window after the region");
+  static_assert(!splits_state,
+                "a region would split this window's state among its replicas: put an aggregate "
+                "with a key first in the region, or put the window after the region");
 
   if constexpr (!keyed) {
     return builder.add_region<T, Out, Out>(name, input, keyed, make_once<BatchDealer<T>>(),

@@ -68,7 +68,8 @@ struct Blueprint {
   std::vector<NodeSpec> nodes{};
   std::vector<EdgeSpec> edges{};
   bool has_run = false;
-  bool has_fan_in = false;  ///< a merge or a join, which may have to be given more room
+  bool has_fan_in = false;         ///< a merge or a join, which may have to be given more room
+  bool has_several_sinks = false;  ///< on all ranks together; known once the graph is laid out
 };
 
 /// A factory for a single node, which moves the arguments into it. They need not be copyable.

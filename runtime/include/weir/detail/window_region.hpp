@@ -170,8 +170,9 @@ struct WindowReplica {
     }
   }
 
+  // Out of line, which leaves the registers to the fold: see the width contest of bench/windows.
   template <class Emit>
-  void on_time(std::int64_t time, Emit& emit) {
+  [[gnu::noinline]] void on_time(std::int64_t time, Emit& emit) {
     now = time;
     detail::first_of(op).close_until(time, Out<Emit>{op, emit});
   }
