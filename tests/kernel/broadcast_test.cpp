@@ -181,7 +181,7 @@ TEST_CASE("a subscriber's id keeps its place, until it is given up") {
   CHECK_FALSE(unsubscribe(Name().text, "nobody"));
 }
 
-TEST_CASE("what a kept place has not taken outlives the publisher, and goes with the place") {
+TEST_CASE("a kept place outlives every end, and the name goes with it") {
   for (const bool resumes : {false, true}) {
     const Name name;
     auto tx = open_publisher<int, int>(name.text);
@@ -192,9 +192,12 @@ TEST_CASE("what a kept place has not taken outlives the publisher, and goes with
     if (resumes) {
       auto rx = subscribe<int, int>(name.text, {.id = "a"});
       CHECK((drain(rx) == "1 " && rx.status() == Status::closed));
-    } else {
-      CHECK(unsubscribe(name.text, "a"));
+      rx.close();
+      open_publisher<int, int>(name.text).push(2);  // while nobody lives, and nothing waits
+      rx = subscribe<int, int>(name.text, {.id = "a"});
+      CHECK(drain(rx) == "2 ");
     }
+    CHECK(unsubscribe(name.text, "a"));
     CHECK_FALSE(name.exists());
   }
 }

@@ -4,6 +4,8 @@
 // destroyed. If a process dies, its peer still gets all that it committed. The peer's calls then
 // fail instead of waiting, and its `status` is `Status::peer_died`. A stopped process is not dead.
 // Under a name, what was sent and not taken stays for as long as either end lives.
+// A process may open an end again while it still has the old one, once that one's peer has left.
+// This closes the old end, so no other thread may be using it.
 // Setting up throws ChannelError or std::invalid_argument, with the name and the cause.
 #pragma once
 

@@ -44,25 +44,25 @@ class Occupancy {
     return lives;
   }
 
-  /// With no live end: whether something waits for a reader. The mere end of a stream does not
-  /// count if the one who asks `is_sender`, and so is about to start another.
+  /// With no live end: whether a subscriber's place is kept, or a stream waits for a receiver. The
+  /// mere end of a stream does not count if the one who asks `is_sender`, and so starts another.
   bool holds_stream(bool is_sender) const {
-    bool holds = false;
-    body_.for_each_reader([&](std::size_t end) {
-      const EndWords& reader = body_.words_of(end);
-      const bool has_backlog = backlog(body_.edge, &reader) != Progress{};
-      if (end != end_number::receiver && (reader.state.load() & state::kept) == 0) return;
-      holds |= end != end_number::receiver && has_backlog;
-      holds |= (has_backlog || !is_sender) && awaits(reader, of(end));
-    });
-    return holds;
+    if (body_.edge.audience == nullptr) {
+      return (!is_sender || backlog(body_.edge) != Progress{}) && awaits_receiver();
+    }
+    bool is_kept = false;
+    body_.for_each_reader(
+        [&](std::size_t end) { is_kept |= (body_.words_of(end).state.load() & state::kept) != 0; });
+    return is_kept;
   }
 
  private:
   bool is_held(std::size_t end) const { return file_.is_locked(lock_of(end, body_.header)); }
 
-  // Whether a sender has closed a stream whose end this reader has not seen, nor given up.
-  bool awaits(const EndWords& reader, Presence presence) const {
+  // Whether a sender has closed a stream whose end the receiver has not seen, nor given up.
+  bool awaits_receiver() const {
+    const EndWords& reader = body_.edge.words().receiver;
+    const Presence presence = of(end_number::receiver);
     if (presence == Presence::closed) return false;
     const EndState latest = state::generation(body_.edge.words().sender.state.load());
     const int earlier_streams = streams_between(reader.stream.load(), latest);
