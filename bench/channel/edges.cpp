@@ -76,7 +76,7 @@ struct LibrarySender : EdgeSender<Number, Number> {
       if (!refresh(Effort::poll)) return false;
       prefetch();
     }
-    ring().move_to(emplace(0, item));
+    ring().move_to(emplace(ring().position(), 0, item));
     return true;
   }
 

@@ -135,7 +135,7 @@ class Output final : public detail::Port {
   template <std::convertible_to<T> From = T>
   [[nodiscard]] bool try_push(From&& item) {
     if (detail::rarely(!edge_.can_emplace()) && refused()) return false;
-    edge_.ring().move_to(edge_.emplace(0, std::forward<From>(item)));
+    edge_.ring().move_to(edge_.emplace(edge_.ring().position(), 0, std::forward<From>(item)));
     return true;
   }
 
@@ -192,7 +192,7 @@ class Output final : public detail::Port {
   }
 
   [[gnu::noinline]] bool refused() {
-    return (edge_.ring().prefetches_each_item() ? find_room(1) : vacancy()) == 0;
+    return (edge_.ring().prefetches_each() ? find_room(1) : vacancy()) == 0;
   }
 
   Step wind_down(bool failed) override {

@@ -55,8 +55,6 @@ class Patience {
     }
   }
 
-  bool is_conversing() const noexcept { return limit_ == 0; }
-
  private:
   static constexpr std::size_t usual_polls = 8;
   static constexpr std::size_t words_per_poll = 16;
@@ -125,8 +123,9 @@ class EdgeEnd {
 
   /// Hands the next `count` slots of the data ring over, and grants credit at once if it is due.
   [[gnu::always_inline]] void pass(std::size_t count) noexcept {
-    publish(data_.position() + count);
-    if (data_.pass(count)) grant_if_due();
+    const bool has_stopped = data_.pass(count);
+    publish(data_.position());
+    if (has_stopped) grant_if_due();
   }
 
   void grant_if_due() noexcept {

@@ -64,19 +64,20 @@ class LoneItems {
     return is_possible && static_cast<const void*>(item) == item_.data();
   }
 
-  /// Call when an empty ring has got `found` items, the first of them at `position`. Returns a copy
-  /// of that item if it came alone, and otherwise null.
-  [[gnu::always_inline]] T* receive(const EndWords& sender, EndWords& receiver, Position position,
-                                    std::size_t found) noexcept {
-    if constexpr (is_possible) {
-      if (found == 1 && are_copied()) return read(sender, position + 1, each_word<T>);
-      // Relaxed: the request guards no data.
-      if (found == 1 && ++in_a_row_ == lone_to_ask) {
-        receiver.state.fetch_or(state::wants_copies, std::memory_order_relaxed);
-      } else if (found > 1 && std::exchange(in_a_row_, 0) == lone_to_ask) {
-        receiver.state.fetch_and(~state::wants_copies, std::memory_order_relaxed);
-      }
+  /// Call when an empty ring has got `found` items.
+  void count(EndWords& receiver, std::size_t found) noexcept {
+    if (!is_possible) return;
+    // Relaxed: the request guards no data.
+    if (found == 1 && !are_copied() && ++in_a_row_ == lone_to_ask) {
+      receiver.state.fetch_or(state::wants_copies, std::memory_order_relaxed);
+    } else if (found > 1 && std::exchange(in_a_row_, 0) == lone_to_ask) {
+      receiver.state.fetch_and(~state::wants_copies, std::memory_order_relaxed);
     }
+  }
+
+  /// A copy of the item at `position` if that is the last that was sent, or null.
+  [[gnu::always_inline]] T* copy_of(const EndWords& sender, Position position) noexcept {
+    if constexpr (is_possible) return read(sender, position + 1, each_word<T>);
     return nullptr;
   }
 

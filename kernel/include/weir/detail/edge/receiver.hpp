@@ -28,13 +28,32 @@ class EdgeReceiver : public EdgeEnd<T, S, Side::receiver> {
   /// Whether an item or a signal is known to come next, without asking the sender.
   bool has_next() const noexcept { return data_.owned() != 0 || knows_signal(); }
   bool knows_signal() const noexcept { return this->has_signals() && control_.owned() != 0; }
-  bool is_conversing() const noexcept { return this->patience_.is_conversing(); }
 
-  /// Tries to find `wanted` items or a signal, and says whether anything comes next.
-  [[gnu::always_inline]] bool refresh(Effort effort, std::size_t wanted = 1) {
+  /// Does what falls due at a stop.
+  [[gnu::always_inline]] void settle() noexcept {
     data_.turn();
     if (this->has_signals()) control_.turn();
     this->grant_if_due();
+  }
+
+  /// Whether a look would find nothing more than has been taken, at a fraction of its cost.
+  [[gnu::always_inline]] bool is_level_with_sender() const noexcept {
+    // Relaxed: this gives no right to any slot.
+    return this->theirs_->position.load(std::memory_order_relaxed) == data_.position() &&
+           !has_new_signal();
+  }
+
+  /// All that `refresh` has to do once the next item is known to have been sent, and to be the last
+  /// so far. False if a signal or the end of the stream may come before it.
+  [[gnu::always_inline]] bool accept_lone_item() noexcept {
+    if (rarely(has_new_signal()) || rarely(stream.is_over())) return false;
+    data_.open_one();
+    return true;
+  }
+
+  /// Tries to find `wanted` items or a signal, and says whether anything comes next.
+  [[gnu::always_inline]] bool refresh(Effort effort, std::size_t wanted = 1) {
+    settle();
     const auto enough = [&] { return data_.owned() >= wanted || knows_signal(); };
     if (!enough()) {
       this->catch_up(effort, enough, [this](ReportKind report) {
@@ -88,8 +107,9 @@ class EdgeReceiver : public EdgeEnd<T, S, Side::receiver> {
 
   [[gnu::always_inline]] void take_signal() noexcept {
     std::destroy_at(control_.slot());
-    this->publish_signal(control_.position() + 1);
-    if (rarely(control_.pass(1))) this->grant_if_due();
+    const bool has_stopped = control_.pass(1);
+    this->publish_signal(control_.position());
+    if (rarely(has_stopped)) this->grant_if_due();
   }
 
   /// Whether the stream is over and all of it has been taken.
@@ -105,6 +125,11 @@ class EdgeReceiver : public EdgeEnd<T, S, Side::receiver> {
   StreamReader stream;
 
  private:
+  bool has_new_signal() const noexcept {
+    return this->has_signals() &&
+           this->theirs_->signals.load(std::memory_order_relaxed) != control_.position();
+  }
+
   // Another process could change the place, so no caller may trust two readings to agree.
   std::size_t items_before_signal() const noexcept {
     return control_.slot()->place - data_.position();

@@ -71,8 +71,10 @@ class RingEnd {
   Position position() const noexcept { return position_; }
   std::size_t capacity() const noexcept { return view_.capacity; }
   std::size_t slot_size() const noexcept { return is_untyped<T> ? view_.slot_size : sizeof(T); }
-  T* slot() const noexcept {
-    return reinterpret_cast<T*>(origin_ + position_ * slot_size());  // NOLINT(*-int-to-ptr)
+  T* slot() const noexcept { return slot(position_); }
+  /// For a caller that has the position in a register.
+  T* slot(Position position) const noexcept {
+    return reinterpret_cast<T*>(origin_ + position * slot_size());  // NOLINT(*-int-to-ptr)
   }
 
   /// How many slots this end knows to be its own: room for a sender, items for a receiver.
@@ -118,6 +120,9 @@ class RingEnd {
         position_ + std::min({owned(), grant_at_ - position_, lap_end_ - position_, prefetched});
   }
 
+  /// The same for an end that owned no slot, and has learned of one.
+  void open_one() noexcept { stop_ = horizon_ = position_ + 1; }
+
   bool owes_credit() const noexcept { return has_reached(position_, grant_at_); }
   void note_grant() noexcept { grant_at_ = position_ + std::max<std::size_t>(view_.threshold, 1); }
 
@@ -157,18 +162,20 @@ class RingEnd {
     }
   }
 
-  /// Whether calls for single items use `prefetch_item`, and need no bursts.
-  bool prefetches_each_item() const noexcept {
-    return sizeof(T) >= least_item_bytes && prefetch_ == Prefetch::each_item;
+  /// Whether an item or a message of this size is for `prefetch_item`, and needs no bursts.
+  bool prefetches_each(std::size_t bytes = sizeof(T)) const noexcept {
+    return bytes >= least_item_bytes && bytes <= burst_bytes && prefetch_ == Prefetch::each_item;
   }
 
-  /// Fetches one item far ahead. A receiver leaves alone the lines that the sender may still want.
-  [[gnu::always_inline]] void prefetch_item() const noexcept {
+  /// Fetches as many bytes as the item at `position` has, far ahead of it. A receiver leaves alone
+  /// the lines that the sender may still want.
+  [[gnu::always_inline]] void prefetch_item(Position position,
+                                            std::size_t bytes = sizeof(T)) const noexcept {
     constexpr std::size_t ahead = round_up(item_distance, sizeof(T));
-    if (!prefetches_each_item() || sizeof(T) > burst_bytes) return;
-    if (side == Side::receiver && owned() <= ahead / sizeof(T)) return;
-    const std::byte* const item = around(address() + ahead);
-    for (std::size_t done = 0; done < sizeof(T); done += cache_line) fetch(item + done);
+    if (!prefetches_each(bytes)) return;
+    if (side == Side::receiver && horizon_ - position <= ahead / sizeof(T)) return;
+    const std::byte* const item = around(reinterpret_cast<std::byte*>(slot(position)) + ahead);
+    for (std::size_t done = 0; done < bytes; done += cache_line) fetch(item + done);
   }
 
   /// Fetches up to `most` bytes of the slots that are owned, each line once. A sender may store to

@@ -68,14 +68,14 @@ class EdgeSender : public EdgeEnd<T, S, Side::sender> {
   /// Whether `emplace` may be called without a `refresh`.
   bool can_emplace() const noexcept { return !data_.is_at_stop(); }
 
-  /// Builds the next item and publishes it, with a copy if the `peer` state asks for one. Returns
-  /// the position after it, to which the caller must move the ring.
+  /// Builds the item at the ring's `position` and publishes it, with a copy if the `peer` state
+  /// asks for one. Returns the next position, to which the caller must move the ring.
   template <class... Args>
-  [[gnu::always_inline]] Position emplace(EndState peer, Args&&... args) {
-    const Position next = data_.position() + 1;  // read first: the item may alias it
-    data_.prefetch_item();
+  [[gnu::always_inline]] Position emplace(Position position, EndState peer, Args&&... args) {
+    const Position next = position + 1;
+    data_.prefetch_item(position);
     [[maybe_unused]] const T* const item =
-        std::construct_at(data_.slot(), std::forward<Args>(args)...);
+        std::construct_at(data_.slot(position), std::forward<Args>(args)...);
     const auto publish = [&] { this->publish(next); };
     if constexpr (is_copied_when_alone<T, S>) {
       if (rarely((peer & state::wants_copies) != 0)) {
@@ -121,7 +121,7 @@ class EdgeSender : public EdgeEnd<T, S, Side::sender> {
     control_.turn();
     ask_for_room(effort, [&] { return control_.owned() != 0; });
     control_.open();
-    control_.prefetch_burst();
+    if (!control_.prefetches_each()) control_.prefetch_burst();
     if (rarely(audience_ != nullptr)) {
       announce_to_taps(audience_->announced_signals, control_.position() + control_.stretch());
     }
@@ -132,6 +132,7 @@ class EdgeSender : public EdgeEnd<T, S, Side::sender> {
   template <class From>
   [[gnu::always_inline]] void signal(From&& signal) {
     const Position next = control_.position() + 1;
+    control_.prefetch_item(control_.position());
     if constexpr (is_untyped<S>) {
       std::construct_at(&control_.slot()->place, data_.position());
       std::memcpy(static_cast<void*>(this->signal_in_slot()), signal.data(), signal.size());

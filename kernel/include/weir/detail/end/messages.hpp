@@ -6,7 +6,6 @@
 #include <array>
 #include <cstddef>
 #include <cstring>
-#include <optional>
 #include <span>
 #include <stdexcept>
 #include <utility>
@@ -31,7 +30,6 @@ inline std::size_t padding_before_message(const ByteSender& edge) noexcept {
     std::memmove(edge.ring().slot(), edge.ring().slot() + std::exchange(padding, 0), size);
   }
   edge.commit(padding + size);
-  edge.lend(0);
   edge.signal(MessageHeader{size});
 }
 
@@ -61,19 +59,19 @@ class MessageSendingEnd final : public SendingEnd<std::byte, MessageHeader> {
 
   /// Null on failure.
   [[gnu::always_inline]] std::byte* reserve(Deadline deadline, std::size_t size) {
-    reserved_.reset();
-    const bool fits = size <= free_ && size + message_alignment <= edge.ring().stretch() &&
-                      edge.can_signal() && !is_over();
-    if (rarely(!fits)) return find_message_room(deadline, size);
+    if (rarely(size > free_) || rarely(size + message_alignment > edge.ring().stretch()) ||
+        rarely(!edge.can_signal()) || rarely(is_over())) {
+      return find_message_room(deadline, size);
+    }
     return lend(size);
   }
 
   [[gnu::always_inline]] void commit(std::size_t size) {
-    if (!is_open() || (!reserved_ && size == 0)) return;
-    if (!reserved_ || size > *reserved_) {
+    if (rarely(size >= beyond_reserved_) || rarely(!is_open())) {
+      if (size == 0 || !is_open()) return;
       throw_error<std::out_of_range>("commit of more bytes than were reserved");
     }
-    reserved_.reset();
+    beyond_reserved_ = 0;
     free_ -= size;
     commit_message(edge, size);
     notify();
@@ -83,18 +81,19 @@ class MessageSendingEnd final : public SendingEnd<std::byte, MessageHeader> {
   using Header = PlacedSignal<MessageHeader>;
 
   [[gnu::always_inline]] std::byte* lend(std::size_t size) noexcept {
-    reserved_ = size;
-    const std::size_t padding = padding_before_message(edge);
-    return edge.lend(padding + size).data() + padding;
+    beyond_reserved_ = size + 1;
+    edge.ring().prefetch_item(edge.ring().position(), size);
+    return edge.ring().slot() + padding_before_message(edge);
   }
 
   [[gnu::noinline]] std::byte* find_message_room(Deadline deadline, std::size_t size) {
+    beyond_reserved_ = 0;
     if (is_open() && size > capacity()) throw_too_long("a message", size, "bytes", capacity());
     const auto ready = [this, size](Effort effort) { return has_room_for(size, effort); };
     if (!find_room(deadline, size, ready)) return nullptr;
-    std::byte* const room = lend(size);
-    edge.prefetch();
-    return room;
+    edge.lend(padding_before_message(edge) + size);  // so that no prefetch stores there
+    if (!edge.ring().prefetches_each(size)) edge.prefetch();
+    return lend(size);
   }
 
   // The capacity counts the messages without their padding, and the ring counts both.
@@ -124,13 +123,18 @@ class MessageSendingEnd final : public SendingEnd<std::byte, MessageHeader> {
   void refund() noexcept {
     const RingView& ring = edge.control_ring().view();
     const auto* const first = reinterpret_cast<const Header*>(ring.slots);
-    for (const Position last = first_unread(); refunded_ != last; ++refunded_) {
-      free_ += oldest_->signal.size;
-      if (++oldest_ == first + ring.bytes / sizeof(Header)) oldest_ = first;
+    const Header* header = oldest_;
+    std::size_t bytes = 0;
+    for (std::size_t count = first_unread() - refunded_; count != 0; --count) {
+      bytes += header->signal.size;
+      if (rarely(++header == first + ring.bytes / sizeof(Header))) header = first;
     }
+    free_ += bytes;
+    oldest_ = header;
+    refunded_ = first_unread();
   }
 
-  std::optional<std::size_t> reserved_;
+  std::size_t beyond_reserved_ = 0;  // one more than the bytes that are reserved, or 0
   std::size_t free_ = 0;
   Position refunded_ = 0;
   const Header* oldest_ = nullptr;  // the one at `refunded_`
@@ -153,6 +157,7 @@ class MessageReceivingEnd final : public ReceivingEnd<std::byte, MessageHeader> 
     const std::span<std::byte> run = edge.items();
     const std::uint64_t size = edge.next_signal()->size;
     if (size > run.size()) throw_damaged();
+    edge.ring().prefetch_item(edge.ring().position(), size);
     return run.last(size);
   }
 
@@ -174,7 +179,8 @@ class MessageReceivingEnd final : public ReceivingEnd<std::byte, MessageHeader> 
   [[gnu::noinline]] bool find_message(Deadline deadline) {
     if (!find_next(deadline, 1, [this](Effort effort) { return has(1, effort); })) return false;
     edge.unwrap(edge.run());
-    edge.ring().prefetch_burst();
+    edge.ring().prefetch_burst(edge.ring().prefetches_each(edge.run()) ? item_distance
+                                                                       : burst_bytes);
     return true;
   }
 };

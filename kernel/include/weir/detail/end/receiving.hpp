@@ -57,7 +57,7 @@ class ReceivingEnd : public ReadingEnd<EdgeReceiver<T, S>> {
       next = edge.ring().slot();
     }
     const Position position = edge.ring().position() + 1;  // first: the item may alias it
-    edge.ring().prefetch_item();
+    edge.ring().prefetch_item(position - 1);
     item.emplace(std::move(*next));
     std::destroy_at(next);
     edge.publish(position);
@@ -168,12 +168,13 @@ class ReceivingEnd : public ReadingEnd<EdgeReceiver<T, S>> {
 
   // The next item or a copy of it, or null.
   [[gnu::noinline]] T* find_item(Deadline deadline) {
+    if (T* const copy = catch_lone_item(deadline)) return copy;
     const bool was_empty = !edge.has_next();
     if (!this->find_next(deadline, 1, [this](Effort effort) { return has_items(1, effort); })) {
       return nullptr;
     }
-    if (T* const copy = was_empty ? lone_item() : nullptr) return copy;
-    if (!edge.ring().prefetches_each_item()) {
+    if (T* const copy = was_empty ? note_arrival() : nullptr) return copy;
+    if (!edge.ring().prefetches_each()) {
       edge.ring().prefetch_burst();
     } else if (was_empty) {
       edge.ring().prefetch_burst(item_distance);
@@ -184,6 +185,7 @@ class ReceivingEnd : public ReadingEnd<EdgeReceiver<T, S>> {
   // As `next`, with a null span for nothing.
   [[gnu::noinline]] std::span<T> find_run(Deadline deadline, std::size_t count) {
     count = std::max<std::size_t>(count, 1);
+    if (T* const copy = count == 1 ? catch_lone_item(deadline) : nullptr) return {copy, 1};
     const bool was_empty = !edge.has_next();
     // A handler that has left items may need more before it can take them.
     if (rarely(left_ != Left::nothing) && !was_empty) edge.refresh(Effort::look, SIZE_MAX);
@@ -191,7 +193,7 @@ class ReceivingEnd : public ReadingEnd<EdgeReceiver<T, S>> {
       return count == 1 ? has_items(1, effort) : has_block(count, effort);
     };
     if (!this->find_next(deadline, count, ready)) return edge.halt(), std::span<T>();
-    if (T* const copy = was_empty ? lone_item() : nullptr) return {copy, 1};
+    if (T* const copy = was_empty ? note_arrival() : nullptr) return {copy, 1};
     // Items whose move may throw are moved only for a handler that cannot go on without that.
     const Left left = std::exchange(left_, Left::nothing);
     const bool joins =
@@ -209,10 +211,27 @@ class ReceivingEnd : public ReadingEnd<EdgeReceiver<T, S>> {
     return false;
   }
 
-  [[gnu::always_inline]] T* lone_item() noexcept {
+  // In a conversation, every instruction between an item's arrival and the answer is latency. So
+  // this watches the line with the sender's position alone, before the general wait.
+  [[gnu::always_inline]] T* catch_lone_item(Deadline deadline) {
+    if (!lone_.are_copied() || edge.has_next() || !this->is_open() || this->needs_block()) {
+      return nullptr;
+    }
+    edge.settle();
+    for (std::size_t polls = deadline == at_once ? 0 : this->idle_policy().polls_in_glance();
+         edge.is_level_with_sender(); --polls) {
+      if (polls == 0) return nullptr;
+      relax();
+    }
+    T* const copy = lone_.copy_of(edge.their_words(), edge.ring().position());
+    return copy != nullptr && edge.accept_lone_item() ? copy : nullptr;
+  }
+
+  // An empty ring has got something. If that is a lone item, this may return a copy.
+  [[gnu::always_inline]] T* note_arrival() noexcept {
     if (!is_copied_when_alone<T, S> || !is_alone_ || edge.signal() != nullptr) return nullptr;
-    return lone_.receive(edge.their_words(), edge.words(), edge.ring().position(),
-                         edge.ring().owned());
+    lone_.count(edge.words(), edge.ring().owned());
+    return lone_.are_copied() ? lone_.copy_of(edge.their_words(), edge.ring().position()) : nullptr;
   }
 
   // Relaxed, here and below: the word is this end's own.

@@ -73,14 +73,16 @@ class SendingEnd : public End {
   /// The receiver's departure is checked first, so that a call that fails has sent nothing.
   template <class... Args>
   [[gnu::always_inline]] bool put(Deadline deadline, Args&&... args) {
-    EndState peer = 0;
-    if (rarely(!edge.can_emplace() || ((peer = edge.peer_state()) & state::gone) != 0)) {
+    Position position = edge.ring().position();
+    EndState peer = rarely(!edge.can_emplace()) ? state::gone : edge.peer_state();
+    if (rarely((peer & state::gone) != 0)) {
       const bool found = find_slot(deadline);
       edge.ring().reload_position();
       if (!found) return false;
+      position = edge.ring().position();
       peer = edge.peer_state();
     }
-    const Position next = edge.emplace(peer, std::forward<Args>(args)...);
+    const Position next = edge.emplace(position, peer, std::forward<Args>(args)...);
     notify();
     edge.ring().move_to(next);
     return true;
@@ -88,7 +90,7 @@ class SendingEnd : public End {
 
   template <class From>
   [[gnu::always_inline]] bool put_signal(Deadline deadline, From&& signal) {
-    if (rarely(!edge.can_signal() || is_over())) {
+    if (rarely(!edge.can_signal()) || rarely(is_over())) {
       const bool found = find_signal_slot(deadline);
       edge.reload_positions();
       if (!found) return false;
@@ -173,7 +175,7 @@ class SendingEnd : public End {
   [[gnu::noinline]] bool find_slot(Deadline deadline) {
     if (!find_room(deadline, 1, [this](Effort effort) { return edge.refresh(effort); }))
       return false;
-    if (!edge.ring().prefetches_each_item()) edge.prefetch();
+    if (!edge.ring().prefetches_each()) edge.prefetch();
     return true;
   }
 

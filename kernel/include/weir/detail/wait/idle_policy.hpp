@@ -74,15 +74,8 @@ class IdlePolicy {
     return is_done;
   }
 
-  /// If the last wait was over at once, polls `done()` for a moment, with none of `wait`'s work.
-  template <class Done>
-  [[gnu::always_inline]] bool glance(Done done) const {
-    for (std::size_t polls = was_brief_ ? polls_per_spin / 4 : 0; polls != 0; --polls) {
-      if (done()) return true;
-      relax();
-    }
-    return false;
-  }
+  /// How often a caller may poll by itself before it calls `wait`: only if the last wait was brief.
+  std::size_t polls_in_glance() const noexcept { return was_brief_ ? polls_per_spin / 4 : 0; }
 
  private:
   // Longer than waking a thread takes, or two threads that once slept would never meet awake again.
