@@ -2,7 +2,6 @@
 
 import os
 import pathlib
-import signal
 import socket
 import subprocess
 import threading
@@ -52,42 +51,24 @@ class ExamplesTest(ProgramTest):
         self.assertEqual(replies, [request[::-1] for request in requests])
         self.assertEqual(gateway.wait(60), 0)
 
-    def accounted_for(self, lines):
-        """How many ticks these lines explain. Each must be at its place."""
-        expected = 0
-        for word, number in map(str.split, lines):
-            if word == "tick":
-                self.assertEqual(int(number), expected)
-            expected += 1 if word == "tick" else int(number)
-        return expected
-
-    def test_the_feed_tells_a_slow_and_a_restarted_consumer_what_they_missed(self):
+    def test_the_feeds_recorder_has_each_tick_once_however_often_it_is_killed(self):
         name = f"weir-test-feed-{os.getpid()}"
         self.addCleanup(pathlib.Path("/dev/shm", name).unlink, missing_ok=True)
-
-        def consumer():
-            return self.start(BIN / "example_feed", "receive", name, stdout=subprocess.PIPE,
-                              text=True)
-
-        slow = consumer()
-        self.start(BIN / "example_feed", "send", name, 500_000)
-        lines = [slow.stdout.readline()]
-        while not lines[-1].startswith("dropped"):
-            slow.send_signal(signal.SIGSTOP)
-            time.sleep(0.2)
-            slow.send_signal(signal.SIGCONT)
-            for _ in range(600):
-                lines.append(slow.stdout.readline())
-                if lines[-1].startswith("dropped"):
-                    break
-        before = self.accounted_for([*lines, slow.stdout.readline()])
-        slow.kill()
-        slow.wait()
-
-        restarted = consumer()
-        lines = [restarted.stdout.readline() for _ in range(10)]
-        self.assertTrue(lines[0].startswith("dropped"))
-        self.assertGreater(self.accounted_for(lines), before)
+        ticks = self.write("ticks", "")
+        record = [BIN / "example_feed", "record", name, ticks]
+        feed = self.start(BIN / "example_feed", "send", name, 5000)
+        for _ in range(5):
+            size = ticks.stat().st_size
+            recorder = self.start(*record)
+            while ticks.stat().st_size == size and recorder.poll() is None:
+                time.sleep(0.001)
+            recorder.kill()
+            if recorder.wait() == 0 or ticks.stat().st_size == 8 * 5000:
+                break
+        else:
+            self.assertEqual(self.run_program(*record).stdout, "")
+        self.assertEqual(feed.wait(60), 0)
+        self.assertEqual(list(memoryview(ticks.read_bytes()).cast("Q")), list(range(5000)))
 
 
 if __name__ == "__main__":
