@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(weir VERSION 0.2.0 LANGUAGES CXX
+project(weir VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "Lock-free channels with exactly placed signals, and a streaming runtime")
 
 include(CMakeDependentOption)

@@ -13,7 +13,7 @@ install(TARGETS ${targets} EXPORT weir)
 add_custom_target(weir_installed)
 add_dependencies(weir_installed ${targets})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
-install(FILES README.md DEVELOPERS.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md DEVELOPERS.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC PATTERN CMakeLists.txt EXCLUDE)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/weir)

@@ -43,6 +43,7 @@ class Installed(ConsumerTest):
         self.check_that_hello_inherits_only_the_standard(build)
         self.run_program(build / "interface", "--buffer", 3, "kept")
         self.run_program(build / "interface_0_2")
+        self.run_program(build / "interface_0_3")
 
     def test_reproduce_draws_with_the_installed_files_alone(self):
         prefix = self.install()

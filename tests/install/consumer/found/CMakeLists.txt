@@ -13,3 +13,7 @@ target_link_libraries(interface PRIVATE weir::pinning weir::runtime)
 find_package(weir 0.2 REQUIRED COMPONENTS runtime)
 add_executable(interface_0_2 interface-0.2.cpp)
 target_link_libraries(interface_0_2 PRIVATE weir::runtime)
+
+find_package(weir 0.3 REQUIRED COMPONENTS runtime)
+add_executable(interface_0_3 interface-0.3.cpp)
+target_link_libraries(interface_0_3 PRIVATE weir::runtime)
