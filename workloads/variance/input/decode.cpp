@@ -40,9 +40,8 @@ class Decoder final : public Datasets {
     if (!is_npy && !options_.dtype) {
       return table_datasets(std::move(start_), std::move(file_), options_);
     }
-    if (!options_.columns.empty()) throw BadInput("--columns is for tables, and this is an array");
-    if (options_.footer || !options_.missing.empty()) {
-      throw BadInput("--footer and --missing are for tables, and this is an array");
+    if (const char* flag = flag_for_tables(options_)) {
+      throw BadInput(fmt::format("{} is for tables, and this is an array", flag));
     }
     if (is_npy) return read_npy_header(chunk);
     return raw_datasets(std::move(start_), std::move(file_), *options_.dtype, options_);
@@ -64,6 +63,15 @@ class Decoder final : public Datasets {
 };
 
 }  // namespace
+
+const char* flag_for_tables(const InputOptions& options) {
+  return !options.columns.empty()                     ? "--columns"
+         : !options.missing.empty()                   ? "--missing"
+         : options.header > 0                         ? "--header"
+         : options.footer > 0                         ? "--footer"
+         : options.labels && !options.labels->empty() ? "--labels"
+                                                      : nullptr;
+}
 
 std::unique_ptr<Datasets> decode(std::unique_ptr<Chunks> bytes, InputOptions options) {
   return std::make_unique<Decoder>(std::move(bytes), std::move(options));

@@ -13,4 +13,7 @@ namespace weir::variance {
 /// `options.note` must be set. Faults in the content are thrown by next(), as BadInput.
 std::unique_ptr<Datasets> decode(std::unique_ptr<Chunks> bytes, InputOptions options);
 
+/// A flag that was given to leave something out, which no array can obey. Null if there is none.
+const char* flag_for_tables(const InputOptions& options);
+
 }  // namespace weir::variance

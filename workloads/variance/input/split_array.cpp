@@ -9,6 +9,7 @@
 
 #include "workloads/variance/input/array.hpp"
 #include "workloads/variance/input/convert.hpp"
+#include "workloads/variance/input/decode.hpp"
 #include "workloads/variance/input/npy_header.hpp"
 
 namespace weir::variance {
@@ -69,7 +70,9 @@ class Range final : public Chunks {
 }  // namespace
 
 std::optional<SplitArray> SplitArray::open(const SharedFile& file, const InputOptions& options) {
-  if (options.by == By::columns || !file.worth_splitting()) return std::nullopt;
+  if (options.by == By::columns || flag_for_tables(options) || !file.worth_splitting()) {
+    return std::nullopt;
+  }
   const std::optional<Rows> rows = rows_in(file, options);
   if (!rows || rows->offset + rows->count * rows->bytes_each() != file.size() ||
       rows->bytes_each() > most_bytes_each) {

@@ -101,7 +101,7 @@ class Faults(VarianceTest):
             self.assert_refuses(npy(np.zeros(2, dtype)), name, "offset")
         archive = io.BytesIO()
         np.savez(archive, SMALL)
-        self.assert_refuses(archive.getvalue(), ".npz")
+        self.assertIn(".npz", self.variance(archive.getvalue(), status=1).stderr)
 
     def test_truncation_is_named_with_its_offset_after_the_whole_datasets(self):
         whole = npy(SMALL)

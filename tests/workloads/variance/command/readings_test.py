@@ -183,9 +183,10 @@ class Footer(VarianceTest):
     def test_a_footer_that_skips_everything_is_blamed(self):
         self.assert_refuses("1 3\n", "--footer 5 skips", flags=["--footer", 5])
 
-    def test_an_array_has_no_footer_or_marks(self):
-        for flag in ("--footer", "--missing"):
-            self.assert_refuses(npy([1, 2]), "for tables", flags=[flag, 1])
+    def test_an_array_of_any_size_refuses_the_flags_that_it_cannot_obey(self):
+        for array in (npy([1, 2]), npy([[0.0] * 1024] * 256)):
+            for flag in ("--footer", "--missing", "--header", "--labels", "--columns"):
+                self.assert_refuses(array, f"{flag} is for tables", flags=[flag, 1])
 
 
 if __name__ == "__main__":
