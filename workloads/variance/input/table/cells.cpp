@@ -95,6 +95,18 @@ CellSplitter::Found CellSplitter::next(std::string_view& text, bool last, Cell& 
   return whole ? Found::cell : Found::nothing;
 }
 
+bool CellSplitter::start_row(std::string_view& text) {
+  const std::size_t start = text.starts_with("\r\n") ? 2 : 1;
+  if (text.size() <= start || ((text[start] < '0' || text[start] > '9') && text[start] != '-')) {
+    return false;
+  }
+  text.remove_prefix(start);
+  in_comment_ = false;
+  blanks_ = 0;
+  ++line_;
+  return true;
+}
+
 std::string_view CellSplitter::trimmed(std::string_view text) const {
   while (!text.empty() && class_of(text.front()) == blank) text.remove_prefix(1);
   while (!text.empty() && class_of(text.back()) == blank) text.remove_suffix(1);

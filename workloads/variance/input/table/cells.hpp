@@ -39,11 +39,15 @@ class CellSplitter {
   /// The cell is valid until the next call, while the text is. Throws BadInput.
   Found next(std::string_view& text, bool last, Cell& cell);
 
-  /// After a cell: says that the caller took `count` more itself, each with its separator, or the
-  /// last of them without one if it `ends_row`.
+  /// After a row: takes its line end if a digit or a minus follows, so that the caller may take the
+  /// next row's cells itself.
+  bool start_row(std::string_view& text);
+
+  /// After that or a cell: says that the caller took `count` more itself, each with its separator,
+  /// or the last of them without one if it `ends_row`.
   void skip_cells(std::size_t count, bool ends_row) {
     column_ += count;
-    if (ends_row) cell_is_due_ = false;
+    cell_is_due_ = !by_blanks_ && !ends_row;
     blanks_ = by_blanks_ && !ends_row ? 1 : 0;
   }
 

@@ -111,9 +111,9 @@ bool FooterWatch::is_an_unnamed_sum(const Row& row) const {
 bool FooterWatch::is_unlike_the_others(const Row& row) const {
   if (row.values == 0) return by_rows_ && (is_prose_ || row.cells == 1);
   if (!row.labelled || !alike_ || rows_ < 2) return false;
-  const bool stands_apart = row.line > previous_.line + 1;
-  return (row.spaced && !previous_.spaced) || (is_prose_ && row.cells < previous_.cells) ||
-         (stands_apart && row.values < previous_.values);
+  const bool stands_apart = row.line > previous_line_ + 1;
+  return (row.spaced && !first_.spaced) || (is_prose_ && row.cells < first_.cells) ||
+         (stands_apart && row.values < first_.values);
 }
 
 void FooterWatch::end_row(const Row& row) {
@@ -124,8 +124,8 @@ void FooterWatch::end_row(const Row& row) {
   if (withheld && !summaries_ && !is_total && withheld_line_ == 0) withheld_line_ = row.line;
   const bool like_summary =
       !withheld && summaries_ != Summaries::keep &&
-      (summary_ == Summary::possible ||
-       (rows_ > 1 && alike_ && previous_.labelled && !row.labelled) || is_an_unnamed_sum(row));
+      (summary_ == Summary::possible || (rows_ > 1 && alike_ && first_.labelled && !row.labelled) ||
+       is_an_unnamed_sum(row));
   const bool like_text = !withheld && !has_footer_ && is_unlike_the_others(row);
 
   if (withheld || like_summary || like_text || row.values == 0) {
@@ -140,18 +140,21 @@ void FooterWatch::end_row(const Row& row) {
     may_be_summaries_ = may_be_text_ = false;
   }
 
-  if (!withheld && row.values > 0) {
-    for (std::size_t i = 0; i < std::min(row.values, compared); ++i) {
-      sums_[i] += values_[i];
-      largest_[i] = std::max(largest_[i], std::abs(values_[i]));
-    }
-    alike_ = rows_++ == 0 || (alike_ && row.cells == previous_.cells &&
-                              row.labelled == previous_.labelled && row.spaced == previous_.spaced);
-    previous_ = row;
+  const bool is_data = !withheld && row.values > 0;
+  for (std::size_t i = 0; i < std::min(row.values, compared); ++i) {
+    const double value = is_data ? values_[i] : 0;
+    sums_[i] += value;
+    largest_[i] = std::max(largest_[i], std::abs(value));
+    values_[i] = 0;
+  }
+  if (is_data) {
+    if (rows_++ == 0) first_ = row;
+    alike_ = alike_ && row.cells == first_.cells && row.labelled == first_.labelled &&
+             row.spaced == first_.spaced;
+    previous_line_ = row.line;
   }
   summary_ = Summary::none;
   is_prose_ = false;
-  values_ = {};
 }
 
 void FooterWatch::finish(std::uint64_t last_line) const {

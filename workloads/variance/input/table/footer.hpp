@@ -64,7 +64,8 @@ class FooterWatch {
   std::array<double, compared> sums_{};
   std::array<double, compared> largest_{};
   std::uint64_t rows_ = 0;
-  Row previous_;
+  Row first_;
+  std::uint64_t previous_line_ = 0;
   bool alike_ = true;
 
   // Of the doubtful rows since the last plain one.

@@ -153,7 +153,7 @@ std::size_t take_bare_numbers(std::string_view& text, char separator,
       if (std::abs(value) >= 0x1p53 || (!mark && std::find(start, end, point) != end)) break;
     }
     values.push_back({value, 0});
-    taken = *end == separator ? end + 1 : end;
+    taken = *end == '\n' || *end == '\r' ? end : end + 1;
   }
   text.remove_prefix(taken - text.data());
   return count;

@@ -79,13 +79,18 @@ class Table final : public Chunks {
     using Found = CellSplitter::Found;
     Cell cell;
     for (std::size_t i = 0; i < cells_per_call && values_.size() < cells_per_call; ++i) {
+      if (std::exchange(after_row_, false) && splitter_.start_row(text_)) {
+        row_ = {splitter_.line()};
+        take_bare_numbers_from(0);
+      }
       switch (splitter_.next(text_, last_, cell)) {
         case Found::cell:
           take(cell);
-          take_bare_numbers_after(cell);
+          take_bare_numbers_from(cell.column + 1);
           break;
         case Found::row_end:
           last_line_ = cell.line;
+          after_row_ = !row_.is_title && layout_.roles.empty();
           if (end_row(cell.column) && use_ == TableUse::datasets) return values(true);
           break;
         case Found::comment:
@@ -163,11 +168,10 @@ class Table final : public Chunks {
   }
 
   // Only where no cell needs a decision: past the labels, with no gap to account for.
-  void take_bare_numbers_after(const Cell& cell) {
-    const std::size_t column = cell.column + 1;
+  void take_bare_numbers_from(std::size_t column) {
     const bool bounded = use_ == TableUse::lone_column || use_ == TableUse::matrix;
-    if (row_.values == 0 || row_.gap > 0 || row_.withheld || column < layout_.roles.size()) return;
-    if (layout_.separator == no_separator || layout_.rest != Role::data) return;
+    if (row_.is_title || row_.gap > 0 || row_.withheld || column < layout_.roles.size()) return;
+    if (layout_.rest != Role::data) return;
     const std::size_t most =
         bounded ? layout_.width - std::min(column, layout_.width) : cells_per_call;
     const std::string_view before = text_;
@@ -175,6 +179,7 @@ class Table final : public Chunks {
                                                 std::min(most, cells_per_call), values_);
     if (count == 0) return;
     const std::string_view taken = before.substr(0, before.size() - text_.size());
+    if (row_.values == 0) row_.spaced = taken.front() == ' ' && layout_.separator != ' ';
     splitter_.skip_cells(count, taken.back() != layout_.separator);
     if (needs_full_rows_ && !row_.is_padded && column + count < layout_.width) {
       row_.is_padded = taken.find("  ") != taken.npos;
@@ -321,6 +326,7 @@ class Table final : public Chunks {
   std::string window_;
   std::string_view text_;  // the end of `window_` that is still to be split
   bool last_ = false;
+  bool after_row_ = false;  // of data, in a table without labels
   bool finished_ = false;
   CellSplitter splitter_;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 #include <initializer_list>
 #include <unordered_map>
 #include <utility>
@@ -20,16 +21,14 @@ class Vocabulary {
     for (auto [kind, list] : lists) {
       for (std::size_t end = 0; (end = list.find(',')) != list.npos; list.remove_prefix(end + 1)) {
         kinds_.emplace(list.substr(0, end), kind);
+        outlines_.set(outline(list.substr(0, end)));
       }
     }
   }
 
   Kind operator[](std::string_view word) const {
     std::array<char, 20> lower;
-    // Every row's label is looked up, and most are dates or end in a serial number.
-    if (word.empty() || word.size() > lower.size() || (word.back() >= '0' && word.back() <= '9')) {
-      return Kind::none;
-    }
+    if (word.empty() || word.size() > lower.size() || !outlines_[outline(word)]) return Kind::none;
     std::ranges::transform(word, lower.begin(), [](char byte) {
       return byte >= 'A' && byte <= 'Z' ? static_cast<char>(byte - 'A' + 'a') : byte;
     });
@@ -38,6 +37,14 @@ class Vocabulary {
   }
 
  private:
+  static constexpr std::size_t outline_count = 1 << 15;
+
+  // Every row's label is looked up, and its length and its two ends rule out nearly all.
+  static std::size_t outline(std::string_view word) {
+    return (word.size() % 32) << 10 | (word.front() & 31U) << 5 | (word.back() & 31U);
+  }
+
+  std::bitset<outline_count> outlines_;
   std::unordered_map<std::string_view, Kind> kinds_;
 };
 
