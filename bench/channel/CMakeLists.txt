@@ -1,6 +1,6 @@
 set(cold child_process.cpp contests.cpp main.cpp turn.cpp)
 weir_program(bench_channel
-  SOURCES ${cold} edges.cpp flagged_ring.cpp system.cpp
+  SOURCES ${cold} edges.cpp flagged_ring.cpp system.cpp weir_broadcast.cpp
   LIBRARIES weir::channel weir::contest fmt::fmt)
 weir_compile_as_cold(bench_channel ${cold})
 include(Versions.cmake)

@@ -67,12 +67,16 @@ void ChildProcess::join() {
   if (status != 0) throw std::runtime_error("a child process failed");
 }
 
-void join_both(ChildProcess& one, ChildProcess& other) {
-  std::array<pollfd, 2> hang_ups{{{one.output(), 0, 0}, {other.output(), 0, 0}}};
-  checked(::poll(hang_ups.data(), hang_ups.size(), -1), "poll");
-  const bool one_ended = hang_ups[0].revents != 0;
-  (one_ended ? one : other).join();
-  (one_ended ? other : one).join();
+void join_all(std::vector<ChildProcess*> children) {
+  while (!children.empty()) {
+    std::vector<pollfd> hang_ups(children.size());
+    for (std::size_t i = 0; i != children.size(); ++i) hang_ups[i].fd = children[i]->output();
+    checked(::poll(hang_ups.data(), hang_ups.size(), -1), "poll");
+    for (std::size_t i = 0; i != children.size(); ++i) {
+      if (hang_ups[i].revents != 0) std::exchange(children[i], nullptr)->join();
+    }
+    std::erase(children, nullptr);
+  }
 }
 
 }  // namespace weir::bench

@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <functional>
+#include <vector>
 
 namespace weir::bench {
 
@@ -32,7 +33,7 @@ class ChildProcess {
   int output_ = -1;
 };
 
-/// Joins both, the first to end first: a peer would spin for ever once its other end has failed.
-void join_both(ChildProcess& one, ChildProcess& other);
+/// Joins each as it ends: a peer would spin for ever once its other end has failed.
+void join_all(std::vector<ChildProcess*> children);
 
 }  // namespace weir::bench

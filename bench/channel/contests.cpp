@@ -109,6 +109,20 @@ Case messages_of(std::size_t bytes) {
   return {fmt::format("messages, {} bytes", bytes), "messages"};
 }
 
+Case to_subscribers(std::size_t item_bytes, std::size_t subscribers) {
+  return {fmt::format("broadcast, {} bytes to {} subscriber{}", item_bytes, subscribers,
+                      subscribers == 1 ? "" : "s")};
+}
+
+Case broadcast_of(std::size_t message_bytes) {
+  return {fmt::format("broadcast, messages of {} bytes to two processes", message_bytes),
+          "messages"};
+}
+
+Case with_tap(std::size_t item_bytes) {
+  return {fmt::format("taps, {}", shape(item_bytes, usual_capacity))};
+}
+
 Case paced_at(Number per_second) {
   constexpr double least_items = 100;  // a turn
   const double seconds =

@@ -55,6 +55,9 @@ Case round_trip_on_one_cpu();
 Case between_processes(std::size_t item_bytes, std::size_t capacity);
 Case in_bulk_between_processes(std::size_t capacity);
 Case messages_of(std::size_t bytes);
+Case to_subscribers(std::size_t item_bytes, std::size_t subscribers);
+Case broadcast_of(std::size_t message_bytes);
+Case with_tap(std::size_t item_bytes);
 Case paced_at(Number per_second);
 Case fan_in(Spread spread);
 
@@ -173,6 +176,8 @@ void enter_fan_in(const std::string& name) {
 
 /// Enters this tree's channel, and then each earlier commit's. CMake writes it.
 void enter_weir();
+/// Only this tree's, since earlier releases have none.
+void enter_weir_broadcast();
 void enter_flagged_ring();
 void enter_edges();
 void enter_system();

@@ -46,7 +46,7 @@ class Roudi {
 
  private:
   static void execute(std::size_t bytes) {
-    constexpr std::size_t spare_chunks = 4;  // for those that the two ends hold
+    constexpr std::size_t spare_chunks = 6;  // for those that the ends hold
     const std::string config = fmt::format(
         "[general]\nversion = 1\n[[segment]]\n[[segment.mempool]]\nsize = {}\ncount = {}\n",
         bytes + chunk_alignment, depth_for(bytes) + spare_chunks);
@@ -62,7 +62,7 @@ class Roudi {
   bool ready_ = false;
 };
 
-enum class Subscriber { polls, polls_with_pause, sleeps };
+enum class Subscriber { polls, polls_with_pause, polls_with_yield, sleeps };
 
 // Its ports last as long as their processes, which is one turn.
 template <Subscriber subscriber>
@@ -94,6 +94,7 @@ class IceoryxLink {
     const void* chunk = nullptr;
     while (iox_sub_take_chunk(subscriber_, &chunk) != ChunkReceiveResult_SUCCESS) {
       if constexpr (subscriber == Subscriber::polls_with_pause) relax();
+      if constexpr (subscriber == Subscriber::polls_with_yield) std::this_thread::yield();
       if constexpr (subscriber == Subscriber::sleeps) {
         iox_notification_info_t notification = nullptr;
         std::uint64_t missed = 0;
@@ -119,6 +120,9 @@ class IceoryxLink {
     options.queueCapacity = depth_for(bytes_);
     options.queueFullPolicy = QueueFullPolicy_BLOCK_PRODUCER;
     subscriber_ = iox_sub_init(&subscriber_storage_, "weir", "bench", "messages", &options);
+    while (iox_sub_get_subscription_state(subscriber_) != SubscribeState_SUBSCRIBED) {
+      std::this_thread::yield();
+    }
     if constexpr (subscriber == Subscriber::sleeps) {
       wait_set_ = iox_ws_init(&wait_set_storage_);
       iox_ws_attach_subscriber_state(wait_set_, subscriber_, SubscriberState_HAS_DATA, 0, nullptr);
@@ -142,15 +146,28 @@ std::shared_ptr<Roudi> roudi_for(std::size_t bytes) {
   return roudi;
 }
 
+template <Subscriber subscriber, std::size_t bytes>
+void enter_iceoryx_in(const Case& which, const std::string& name, unsigned receivers) {
+  enter(which, name, [receivers](Cpus cpus) -> Turn {
+    const std::shared_ptr<Roudi> roudi = roudi_for(bytes);
+    if (!roudi->ready()) return nullptr;
+    const Turn turn =
+        on_processes(trial<Messages<IceoryxLink<subscriber>, bytes>>(), cpus, receivers);
+    return [roudi, turn](Number messages) { return turn(messages); };
+  });
+}
+
 template <Subscriber subscriber>
 void enter_iceoryx_form(const std::string& name) {
   for_each_message_size([&]<std::size_t bytes>() {
-    enter(messages_of(bytes), name, [](Cpus cpus) -> Turn {
-      const std::shared_ptr<Roudi> roudi = roudi_for(bytes);
-      if (!roudi->ready()) return nullptr;
-      const Turn turn = on_processes(trial<Messages<IceoryxLink<subscriber>, bytes>>(), cpus);
-      return [roudi, turn](Number messages) { return turn(messages); };
-    });
+    enter_iceoryx_in<subscriber, bytes>(messages_of(bytes), name, 1);
+  });
+}
+
+template <Subscriber subscriber>
+void enter_iceoryx_broadcast(const std::string& name) {
+  for_each_broadcast_size([&]<std::size_t bytes>() {
+    enter_iceoryx_in<subscriber, bytes>(broadcast_of(bytes), name, subscribing_processes);
   });
 }
 
@@ -161,6 +178,9 @@ void enter_iceoryx() {
   enter_iceoryx_form<Subscriber::polls>("iceoryx");
   enter_iceoryx_form<Subscriber::polls_with_pause>("iceoryx, pause");
   enter_iceoryx_form<Subscriber::sleeps>("iceoryx, WaitSet");
+  // These subscribers share a CPU, so one that never yields would starve the other.
+  enter_iceoryx_broadcast<Subscriber::polls_with_yield>("iceoryx, yield");
+  enter_iceoryx_broadcast<Subscriber::sleeps>("iceoryx, WaitSet");
 }
 
 }  // namespace weir::bench

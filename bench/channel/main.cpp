@@ -4,6 +4,7 @@
 int main(int argc, char** argv) {
   using namespace weir::bench;
   enter_weir();
+  enter_weir_broadcast();
 #ifdef WEIR_PEER_BOOST
   enter_boost();
 #endif

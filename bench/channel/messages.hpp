@@ -23,6 +23,16 @@ void for_each_message_size(Visit visit) {
   visit.template operator()<2 << 20>();
 }
 
+/// A broadcast of messages goes to this many processes.
+inline constexpr unsigned subscribing_processes = 2;
+
+/// The same for the sizes that are broadcast.
+template <class Visit>
+void for_each_broadcast_size(Visit visit) {
+  visit.template operator()<64>();
+  visit.template operator()<4096>();
+}
+
 template <class Link, std::size_t bytes>
 class Messages final : public Trial {
  public:

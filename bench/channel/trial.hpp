@@ -83,6 +83,21 @@ inline Number error_in_run(std::span<const Number> run, Number first) {
   return error;
 }
 
+/// A handler that checks the runs of a stream.
+struct RunCheck {
+  template <class T>
+  void operator()(std::span<T> run) {
+    Number number = next;  // copies, which the compiler knows to be apart from the items
+    Number wrong = 0;
+    for (const T& item : run) wrong |= error_in(item, number++);
+    next = number;
+    error |= wrong;
+  }
+
+  Number next;
+  Number error = 0;
+};
+
 /// How a loop over a call that does not wait spends a failed attempt. Which is faster depends on
 /// the queue and the cores, so peers run with both.
 enum class Retry { at_once, after_pause };

@@ -19,6 +19,7 @@ using Turn = std::function<Lap(std::uint64_t items)>;
 /// Every turn has a new queue, since its place in memory can change its speed. The clock starts
 /// after a quarter as many items again have warmed it up.
 Turn on_threads(const MakeTrial& make, Cpus cpus);
-Turn on_processes(const MakeTrial& make, Cpus cpus);
+/// Several `receivers` share their CPU, and the clock stops when the last has finished.
+Turn on_processes(const MakeTrial& make, Cpus cpus, unsigned receivers = 1);
 
 }  // namespace weir::bench

@@ -88,21 +88,6 @@ MakeTrial item_by_item(std::size_t capacity) {
   return trial<Loops<Ends<T, NoSignal>>>(capacity, &push_each<T>, &pop_each<T>);
 }
 
-/// A handler that checks the runs of a stream.
-struct RunCheck {
-  template <class T>
-  void operator()(std::span<T> run) {
-    Number number = next;  // copies, which the compiler knows to be apart from the items
-    Number wrong = 0;
-    for (const T& item : run) wrong |= error_in(item, number++);
-    next = number;
-    error |= wrong;
-  }
-
-  Number next;
-  Number error = 0;
-};
-
 template <class T>
 Number receive_runs(Receiver<T>& rx, Number first, Number last) {
   RunCheck check{first};

@@ -9,6 +9,11 @@ import unittest
 from harness import BIN, CPUS, ROOT, ProgramTest
 
 
+def leftovers():
+    patterns = ("/tmp/weir-bench-*", "/dev/shm/weir-bench-*", "/dev/shm/iceoryx*")
+    return {path for pattern in patterns for path in glob.glob(pattern)}
+
+
 class ContestsTest(ProgramTest):
     @unittest.skipIf(len(CPUS) < 2, "the peers spin")
     def test_every_kind_of_contest_delivers_its_items(self):
@@ -17,7 +22,8 @@ class ContestsTest(ProgramTest):
                  "signals, one in 16 ", "processes, 8 bytes, capacity 1024",
                  "processes, bulk/capacity 1024", "plain ring/8 bytes, capacity 1024",
                  "edges, capacity 1024/a signal in 16", "producers, 8 on one",
-                 "batch/capacity 1024", "push_range/capacity 1024", "sets, "]
+                 "batch/capacity 1024", "push_range/capacity 1024", "sets, ",
+                 "broadcast, 40 bytes to 4", "taps"]
         table = self.run_program(BIN / "bench_channel", "--rounds=1",
                                  f"--benchmark_filter=^({'|'.join(kinds)})", timeout=400).stdout
         for kind in kinds:
@@ -52,10 +58,9 @@ class ContestsTest(ProgramTest):
 
     @unittest.skipIf(len(CPUS) < 2, "the peers spin")
     def test_messages_arrive_whole_and_the_peers_leave_nothing_behind(self):
-        before = set(glob.glob("/tmp/weir-bench-*") + glob.glob("/dev/shm/iceoryx*"))
-        saved, done = self.saved("messages, 4096")
-        self.assertEqual(set(glob.glob("/tmp/weir-bench-*") + glob.glob("/dev/shm/iceoryx*")),
-                         before)
+        before = leftovers()
+        saved, done = self.saved("messages, 4096|broadcast, messages of 4096")
+        self.assertEqual(leftovers(), before)
         self.assertTrue(saved["peers"])
         for name, version in saved["peers"].items():
             self.assertIn(f"{name} {version}\n", done.stdout)
