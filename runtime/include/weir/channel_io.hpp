@@ -15,13 +15,15 @@ namespace weir {
 /// A source of the channel's items, and of `to_graph(signal)` for each of its signals. It ends with
 /// the channel's stream, and fails the run if the sender has died. Without `to_graph`, a signal
 /// must be a `Signal`, an integer for its `id`, or a floating-point number for its `value`.
-/// After a stop it emits what the channel held then. What follows stays for the next receiver.
+/// After a stop from outside it emits what the channel held then, and what follows stays under the
+/// name for the next receiver. Without a name, the sender's calls fail from then on.
 template <Item T, Item S, class ToGraph = detail::ToGraphSignal>
 auto from_channel(Receiver<T, S> receiver, ToGraph to_graph = {}) {
   return detail::ChannelSource<T, Receiver<T, S>, ToGraph>(std::move(receiver),
                                                            std::move(to_graph));
 }
 
+/// The same for a subscriber. What follows a stop stays only for one with an `id`.
 template <Item T, Item S, class ToGraph = detail::ToGraphSignal>
 auto from_channel(Subscriber<T, S> subscriber, ToGraph to_graph = {}) {
   return detail::ChannelSource<T, Subscriber<T, S>, ToGraph>(std::move(subscriber),
@@ -36,8 +38,9 @@ auto from_channel(Tap<T, S> tap, OnGap on_gap, ToGraph to_graph = {}) {
 }
 
 /// A sink on a sender or a publisher. It sends each item, and `to_channel(signal)` for each signal
-/// if the channel has them. If the receiver closes, the run stops quietly, and if it dies, the run
-/// fails. When the run fails, the receiver gets what came before, and then `Status::peer_died`.
+/// if the channel has them. Under a name it waits for the next receiver when one leaves. Without a
+/// name, the run stops quietly if the receiver closes, and fails if it dies. When the run fails,
+/// the receiver gets what came before, and then `Status::peer_died`.
 template <Item T, Item S, class ToChannel = detail::ToChannelSignal<S>>
 auto to_channel(Sender<T, S> sender, ToChannel to_channel = {}) {
   return detail::ChannelSink<T, S, ToChannel>(std::move(sender), std::move(to_channel));

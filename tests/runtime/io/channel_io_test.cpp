@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include <atomic>
+#include <climits>
 #include <future>
 
 #include "weir/channel_io.hpp"
@@ -26,6 +27,11 @@ long wake_ups() {
 
 RunOptions on_one_cpu() { return {.cpus = std::to_string(allowed_cpus().front())}; }
 
+bool comes_true(auto condition) {
+  for (int i = 0; i < 1000 && !condition(); ++i) std::this_thread::sleep_for(10ms);
+  return condition();
+}
+
 /// Collects what is written to standard error while it lives.
 class Notes {
  public:
@@ -37,22 +43,28 @@ class Notes {
     for (const int descriptor : {saved_, file_}) ::close(descriptor);
   }
 
+  bool come_to_say(const std::string& words) const {
+    return comes_true([&] { return text().find(words) != std::string::npos; });
+  }
+
+ private:
   std::string text() const {
     std::string bytes(4096, '\0');
     bytes.resize(std::max<ssize_t>(::pread(file_, bytes.data(), bytes.size(), 0), 0));
     return bytes;
   }
 
- private:
   int saved_ = ::dup(STDERR_FILENO);
   int file_ = ::memfd_create("notes", 0);
 };
 
 std::string channel_name() { return "weir-test-io-" + std::to_string(::getpid()); }
 
-auto count_from_zero() {
-  return source([n = 0]() mutable { return std::optional(n++); });
+auto count_to(int end) {
+  return source([n = 0, end]() mutable { return n < end ? std::optional(n++) : std::nullopt; });
 }
+
+auto count_from_zero() { return count_to(INT_MAX); }
 
 TEST_CASE("items and signals go through a graph from channel to channel, on any plan") {
   for (const std::size_t processes : {1, 2}) {
@@ -132,10 +144,15 @@ TEST_CASE("a graph that waits on silent channels sleeps, is no deadlock, and can
   run.get();
 }
 
-TEST_CASE("a stop delivers what the channel held, and counts what a busy sender adds") {
-  for (const bool is_busy : {false, true}) {
-    constexpr int count = 50'000;
-    auto ends = make_channel<int, int>({.capacity = count});
+TEST_CASE("a stop loses nothing that a busy sender was told had gone, with a name or without") {
+  for (const bool has_name : {false, true}) {
+    constexpr int count = 5000;
+    const ChannelOptions options{.capacity = count};
+    auto ends = make_channel<int, int>(options);
+    if (has_name) {
+      ends = {open_sender<int, int>(channel_name(), options),
+              open_receiver<int, int>(channel_name(), options)};
+    }
     int sent = 0;
     for (; sent < count; ++sent) {
       if (sent % 100 == 0) ends.first.signal(sent);
@@ -146,23 +163,197 @@ TEST_CASE("a stop delivers what the channel held, and counts what a busy sender 
     std::stop_source stop;
     // This runs in the source's own step, so the channel never runs dry.
     const auto refill = [&](int item) {
-      if (item == 10) stop.request_stop();
-      if (is_busy) sent += ends.first.try_push(sent);
+      if (item == 100) stop.request_stop();
+      sent += ends.first.try_push(sent);
       return item;
     };
     Graph graph;
     graph.from("in", from_channel(std::move(ends.second)) | map(refill))
         .then("take", sink([&](int item) { items += item == items; },
                            [&](const Signal& signal) { signals += int(signal.id) == items; }));
-    const Notes notes;
     CHECK(graph.run({.stop = stop.get_token()}) == Outcome::interrupted);
-    CHECK(items >= count);
+    CHECK(items > count);
     CHECK(signals == count / 100);
-    const std::string said = notes.text();
-    CAPTURE(said);
-    CHECK((said.find("dropped") != said.npos) == is_busy);
-    CHECK((said.find("stop: " + std::to_string(sent - items) + " item") != said.npos) == is_busy);
+    CHECK((items < sent) == has_name);
+    ends.first.close();
+    if (has_name) {
+      Receiver<int, int> next = open_receiver<int, int>(channel_name(), options);
+      const auto on_items = [&](std::span<int> run) {
+        for (const int item : run) items += item == items;
+      };
+      while (next.try_receive(on_items, [](int) {})) {
+      }
+    }
+    CHECK(items == sent);
   }
+}
+
+TEST_CASE("a node's stop leaves the backlog under the name, unless its sender has died") {
+  for (const bool has_died : {false, true}) {
+    constexpr int count = 5000;
+    Sender<int> tx = open_sender<int>(channel_name(), {.capacity = count});
+    Receiver<int> rx = open_receiver<int>(channel_name(), {.capacity = count});
+    for (int i = 0; i < count; ++i) tx.push(i);
+    detail::Access::end_of(tx).close(has_died);
+    int items = 0;
+    const auto stop_at_once = [&](Context& context, Input<int>& in) {
+      if (!in.items().empty()) context.stop();
+      items += int(in.items().size());
+      in.take(in.items().size());
+      return in.ended() ? Step::finished : Step::starved;
+    };
+    Graph graph;
+    graph.node("stop", stop_at_once, graph.from("in", from_channel(std::move(rx))).buffer(16));
+    graph.run(on_one_cpu());
+    CHECK((items == count) == has_died);
+    if (!has_died) {
+      CHECK(open_receiver<int>(channel_name(), {.capacity = count}).try_pop() == items);
+    }
+    remove_channel(channel_name());
+  }
+}
+
+TEST_CASE("a named sink outlives receivers that close or die, and each item arrives once") {
+  constexpr int count = 300;
+  const std::string name = channel_name();
+  const ChannelOptions options{.capacity = 8};
+  Graph graph;
+  graph.from("count", count_to(count)).then("out", to_channel(open_sender<int>(name, options)));
+  auto run = std::async(std::launch::async, [&] { graph.run(); });
+  int next = 0;
+  for (const int last : {100, 200, count}) {
+    Receiver<int> rx = open_receiver<int>(name, options);
+    for (; next != last; ++next) REQUIRE(rx.try_pop_for(10s) == next);
+    if (last == count) CHECK_FALSE(rx.pop());
+    detail::Access::end_of(rx).close(last == 200);
+    std::this_thread::sleep_for(30ms);
+  }
+  CHECK_NOTHROW(run.get());
+  CHECK_FALSE(remove_channel(name));
+}
+
+TEST_CASE("a wait for the next receiver is explained, ends with its name, and fails at a stop") {
+  const std::string name = channel_name();
+  for (const bool is_removed : {true, false}) {
+    Receiver<int> rx = open_receiver<int>(name);
+    Sender<int> tx = open_sender<int>(name);
+    tx.push(1);  // this alone would be discarded if the sink closed
+    rx.close();
+    Graph graph;
+    graph.from("none", count_to(0)).then("out", to_channel(std::move(tx)));
+    std::stop_source stop;
+    const Notes notes;
+    auto run = std::async(std::launch::async, [&] { graph.run({.stop = stop.get_token()}); });
+    if (is_removed) {
+      CHECK(notes.come_to_say("waits for the next receiver of its channel '" + name + "'"));
+      remove_channel(name);
+      CHECK_NOTHROW(run.get());
+    } else {
+      stop.request_stop();
+      CHECK_THROWS_WITH(run.get(), doctest::Contains("last items were not delivered"));
+    }
+  }
+}
+
+TEST_CASE("a graph publishes to another graph and to a subscriber, and neither misses anything") {
+  constexpr int count = 5000;
+  for (const bool has_name : {false, true}) {
+    const ChannelOptions options{.capacity = 16};
+    auto tx =
+        has_name ? open_publisher<int>(channel_name(), options) : make_publisher<int>(options);
+    Subscriber<int> plain = tx.subscribe();
+    int items = 0;
+    Graph reader;
+    reader.from("in", from_channel(tx.subscribe())).then("take", sink([&](int item) {
+                                                           items += item == items;
+                                                         }));
+    Graph writer;
+    writer.from("count", count_to(count)).then("out", to_channel(std::move(tx)));
+    auto reading = std::async(std::launch::async, [&] { reader.run(on_one_cpu()); });
+    auto writing = std::async(std::launch::async, [&] { writer.run(on_one_cpu()); });
+    int next = 0;
+    for (const int item : plain) next += item == next;
+    reading.get();
+    writing.get();
+    CHECK(next == count);
+    CHECK(items == count);
+    CHECK(plain.status() == Status::closed);
+  }
+}
+
+TEST_CASE("a subscriber that is killed does not hold a publishing graph up") {
+  const std::string name = channel_name();
+  const pid_t child = ::fork();
+  if (child == 0) {
+    Subscriber<int> rx = subscribe<int>(name);
+    rx.pop();
+    std::this_thread::sleep_for(50ms);
+    ::_exit(0);
+  }
+  Publisher<int> tx = open_publisher<int>(name, {.capacity = 4});
+  REQUIRE(tx.try_wait_for_receivers_for(1, 10s));
+  Graph graph;
+  graph.from("count", count_to(100)).then("out", to_channel(std::move(tx)));
+  CHECK(graph.run() == Outcome::finished);
+  ::waitpid(child, nullptr, 0);
+}
+
+TEST_CASE("a subscriber with an id goes on in the next run where a stop has left it") {
+  const std::string name = channel_name();
+  Publisher<int> tx = open_publisher<int>(name, {.capacity = 256});
+  int sent = 0;
+  int items = 0;
+  for (const bool is_last : {false, true}) {
+    Subscriber<int> rx = subscribe<int>(name, {.id = "graph"});
+    while (tx.try_push(sent)) ++sent;
+    if (is_last) tx.close();
+    std::stop_source stop;
+    const auto refill = [&](int item) {
+      if (item == 100) stop.request_stop();
+      sent += tx.try_push(sent);
+      return item;
+    };
+    Graph graph;
+    graph.from("in", from_channel(std::move(rx)) | map(refill)).then("take", sink([&](int item) {
+                                                                       items += item == items;
+                                                                     }));
+    graph.run({.stop = stop.get_token()});
+    CHECK((items == sent) == is_last);
+  }
+  remove_channel(name);
+}
+
+TEST_CASE("a tap's items and gaps add up, a gap can become a signal, and a stop ends its source") {
+  constexpr int count = 5000;
+  Publisher<int> tx = open_publisher<int>(channel_name(), {.capacity = 256});
+  std::atomic<int> next = 0;
+  int missed = 0;
+  int also_missed = 0;
+  const auto as_signal = [](Gap gap) { return Signal{.id = gap.items}; };
+  Graph graph;
+  graph.from("in", from_channel(open_tap<int>(channel_name()), as_signal))
+      .then("take", sink([&](int item) { next += item == next; },
+                         [&](const Signal& gap) {
+                           next += int(gap.id);
+                           missed += int(gap.id);
+                         }));
+  graph
+      .from("also", from_channel(open_tap<int>(channel_name()),
+                                 [&](Gap gap) { also_missed += int(gap.items); }))
+      .then("drop", sink([](int) {}));
+  for (int i = 0; i < count; ++i) tx.push(i);
+  std::stop_source stop;
+  RunOptions options = on_one_cpu();
+  options.stop = stop.get_token();
+  auto run = std::async(std::launch::async, [&] { graph.run(options); });
+  CHECK(comes_true([&] { return next == count; }));
+  std::this_thread::sleep_for(20ms);
+  tx.push(count);  // wakes the worker
+  CHECK(comes_true([&] { return next == count + 1; }));
+  stop.request_stop();
+  run.get();
+  CHECK(missed >= count - 256);
+  CHECK(also_missed == missed);
 }
 
 TEST_CASE("a graph that never runs leaves a waiting stream under its name, and one that runs not") {
@@ -198,15 +389,13 @@ TEST_CASE("a stop that waits for a receiver says so, and a receiver's death name
       .then("out", to_channel(open_sender<int>(name, {.capacity = 1})));
   const Notes notes;
   auto run = std::async(std::launch::async, [&] { graph.run({.stop = stop.get_token()}); });
-  const std::string words = "room in its channel '" + name + "', whose receiver is absent";
-  const auto has_said = [&] { return notes.text().find(words) != std::string::npos; };
-  for (int i = 0; i < 1000 && !has_said(); ++i) std::this_thread::sleep_for(10ms);
-  CHECK(has_said());
+  CHECK(notes.come_to_say("room in its channel '" + name + "', whose receiver is absent"));
   remove_channel(name);
   CHECK_THROWS_WITH(run.get(), doctest::Contains(("channel '" + name + "' has died").c_str()));
 }
 
-TEST_CASE("a receiver that closes stops the run, and a run that fails does not look finished") {
+TEST_CASE(
+    "a nameless receiver that closes stops the run, and a run that fails does not look finished") {
   for (const bool fails : {false, true}) {
     auto ends = make_channel<int>({.capacity = 4});
     Graph graph;
@@ -236,9 +425,8 @@ TEST_CASE("one reader may take a graph's channels in turn, and other sinks still
     in.take(in.items().size());
     return (third_has_ended = in.ended()) ? Step::finished : Step::starved;
   };
-  const auto hundred = [n = 0]() mutable { return n < 100 ? std::optional(n++) : std::nullopt; };
   Graph graph;
-  const auto ways = graph.from("count", source(hundred)).broadcast("all", 3);
+  const auto ways = graph.from("count", count_to(100)).broadcast("all", 3);
   ways[0].then("first", to_channel(std::move(first.first)));
   ways[1].then("second", to_channel(std::move(second.first)));
   graph.node("third", third, ways[2]);
@@ -255,7 +443,7 @@ TEST_CASE("one reader may take a graph's channels in turn, and other sinks still
   CHECK(third_has_ended);
 }
 
-TEST_CASE("a receiver that closes also stops a run that has nothing to send") {
+TEST_CASE("a nameless receiver that closes also stops a run that has nothing to send") {
   for (const RunOptions& options : {on_one_cpu(), RunOptions{}}) {
     auto in = make_channel<int>();
     auto out = make_channel<int>();

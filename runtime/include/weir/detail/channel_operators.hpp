@@ -51,44 +51,58 @@ struct ToChannelSignal {
 template <class End>
 class AwaitedEnd {
  public:
-  explicit AwaitedEnd(End awaited) : end(std::move(awaited)) {}
+  explicit AwaitedEnd(End awaited) : end(std::move(awaited)) {
+    if (const auto& home = Access::end_of(end).home()) name_ = home->name();
+  }
 
-  /// For a step in which a call on the end has failed. True if the end is worth trying again, be it
-  /// now or when the worker wakes. Throws if its peer has died.
-  bool wait(Context& context) {
+  /// For a step in which a call on the end has failed, although its status is open.
+  void wait(Context& context) {
     if (!set_) set_.emplace().add(end);
     // While the worker only spins, the peer is spared a system call for each item.
-    const bool is_ready = context.will_sleep() && set_->try_wait();
-    const auto& state = Access::end_of(end);
-    // A worker that other nodes keep busy never asks the set, and must learn of a death too.
-    if (state.is_stopped() || !is_open()) return false;
-    if (is_ready || state.is_over()) {
+    if ((context.will_sleep() && set_->try_wait()) || Access::end_of(end).is_over()) {
       context.wake_at({});  // at once
     } else {
       context.wake_when_readable(set_->descriptor());
     }
-    return true;
   }
 
-  /// Throws if its peer has died.
-  bool is_open() {
-    const Status status = end.status();
+  /// Throws if `status` says that its peer has died.
+  bool is_open(Status status) const {
     if (status == Status::peer_died) {
       throw ChannelError("the other end of its " + noun() + " has died");
     }
     return status == Status::open;
   }
 
+  /// Whether the token of its own `stop_on` has fired.
+  bool is_stopped() { return Access::end_of(end).is_stopped(); }
+  bool has_name() const { return !name_.empty(); }
   /// "channel", and its name if it has one.
-  std::string noun() {
-    const std::string name = Access::end_of(end).home()->name();
-    return name.empty() ? "channel" : "channel '" + name + "'";
-  }
+  std::string noun() const { return has_name() ? "channel '" + name_ + "'" : "channel"; }
 
   End end;
 
  private:
+  std::string name_;
   std::optional<WaitSet> set_;  // made on the worker, after any fork
+};
+
+/// Times a wait, so that a long one can be explained once, and is not taken for a hang.
+class LongWait {
+ public:
+  bool is_time_to_explain(Context& context) {
+    if (is_explained_) return false;
+    if (!explains_at_) explains_at_ = Clock::now() + std::chrono::seconds(1);
+    is_explained_ = Clock::now() >= *explains_at_;
+    if (!is_explained_) context.wake_at(*explains_at_);
+    return is_explained_;
+  }
+
+  void end() { explains_at_.reset(); }
+
+ private:
+  bool is_explained_ = false;
+  std::optional<Clock::time_point> explains_at_;
 };
 
 /// `Receiving` is a receiver or a subscriber, or with an `OnGap` a tap.
@@ -104,9 +118,12 @@ class ChannelSource {
   ~ChannelSource() { Access::end_of(channel_.end).close(true); }
 
   Step produce(Context& context, auto& emit) {
-    if (context.stopping()) return drain(emit);
-    if (take(most_at_once, emit) != 0) return Step::progressed;
-    return channel_.wait(context) ? Step::starved : Step::finished;
+    if (due_ || context.stopping() || channel_.is_stopped()) return drain(context, emit);
+    if (take(SIZE_MAX, emit) != 0) return Step::progressed;
+    // A worker that other nodes keep busy never asks the set, and must learn of a death too.
+    if (!channel_.is_open(channel_.end.status())) return Step::finished;
+    channel_.wait(context);
+    return Step::starved;
   }
 
  private:
@@ -117,7 +134,8 @@ class ChannelSource {
   std::size_t take(std::size_t most, auto& emit) {
     std::size_t count = 1;
     const auto on_items = [&](auto run) {
-      count = std::min(run.size(), most);
+      // What a tap's handler leaves is copied again, and may be overwritten meanwhile.
+      count = is_tap ? run.size() : std::min({run.size(), most, most_at_once});
       for (auto& item : run.first(count)) emit(T(std::move(item)));
       return count;
     };
@@ -140,23 +158,38 @@ class ChannelSource {
     }
   }
 
-  // Emits what the channel held at the stop and no more, or a busy sender would keep the run alive.
-  Step drain(auto& emit) {
+  Step drain(Context& context, auto& emit) {
     auto& end = Access::end_of(channel_.end);
     if (is_tap || !end.is_open()) return Step::finished;
-    // Without a name there is no next receiver, so the sender's calls must fail from here on.
-    const bool is_last = end.home()->name().empty() && end.home()->edge.audience == nullptr;
-    if (!due_) {
-      if (is_last) end.home()->Home::leave(end.seat(), state::closed, 0);
-      const Progress held = backlog(end.home()->edge, end.seat().words);
-      due_ = is_last ? SIZE_MAX : held.items + held.signals;
+    if (!due_) due_ = begin_stop(context);
+    if (due_ == 0U) {
+      // What a dead sender has left would go with its last receiver.
+      end.home()->check_peers(true);
+      if (end.is_over() && end.edge.stream.ending() == Status::peer_died) due_ = SIZE_MAX;
     }
-    if (const std::size_t count = *due_ == 0 ? 0 : take(std::min(*due_, most_at_once), emit)) {
+    if (const std::size_t count = due_ == 0U ? 0 : take(*due_, emit)) {
       *due_ -= count;
       return Step::progressed;
     }
     end.close(channel_.end.status() == Status::open);
     return Step::finished;
+  }
+
+  // How many items and signals are still to emit. A busy sender must not keep the run alive.
+  std::size_t begin_stop(Context& context) {
+    auto& end = Access::end_of(channel_.end);
+    Home& home = *end.home();
+    const bool is_subscriber = home.edge.audience != nullptr;
+    if (!is_subscriber && !channel_.has_name()) {
+      // There is no next receiver, so the sender's calls must fail from here on.
+      home.Home::leave(end.seat(), state::closed, 0);
+      return SIZE_MAX;
+    }
+    // A node that has stopped the run may drop what comes, which is safe where it lies.
+    const bool is_kept = !is_subscriber || (end.seat().words->state.load() & state::kept) != 0;
+    if (is_kept && context.stopping() && !context.interrupted()) return 0;
+    const Progress held = backlog(home.edge, end.seat().words);
+    return held.items + held.signals;
   }
 
   AwaitedEnd<Receiving> channel_;
@@ -197,16 +230,28 @@ class ChannelSink {
   Step on_step(Context& context, auto& /*emit*/) {
     const bool has_sent = send_held();
     const Step step = has_sent ? Step::progressed : Step::starved;
-    if (has_sent) explains_at_.reset();
-    if (!held_.empty()) {
-      if (context.interrupted()) explain_wait(context);
-      if (channel_.wait(context)) return Step::blocked;
-    } else if (has_ended_) {
-      if (channel_.is_open()) channel_.end.close();
+    if (has_sent) {
+      wait_for_room_.end();
+      wait_for_receiver_.end();
+    }
+    const Status status = channel_.end.status();
+    const bool is_between = status != Status::open && expects_another_receiver(context);
+    if (is_between && (!held_.empty() || would_discard_ring())) {
+      await_receiver(context);
+      return Step::blocked;
+    }
+    const bool goes_on = is_between || channel_.is_open(status);
+    if (held_.empty() && has_ended_) {
+      channel_.end.close();
       return step;
-    } else if (channel_.is_open()) {
+    }
+    if (goes_on && held_.empty()) {
       context.wake_when_closed(Context::no_descriptor);  // in a set, an end with room is ready
       return step;
+    }
+    if (goes_on && !channel_.is_stopped()) {
+      await_room(context);
+      return Step::blocked;
     }
     context.stop();
     return Step::finished;
@@ -231,12 +276,37 @@ class ChannelSink {
     return held_.size() != before;
   }
 
-  // Once, when a stop has waited a second for room, so that it is not taken for a hang.
-  void explain_wait(Context& context) {
-    if (has_explained_) return;
-    if (!explains_at_) explains_at_ = Clock::now() + std::chrono::seconds(1);
-    if (Clock::now() < *explains_at_) return context.wake_at(*explains_at_);
-    has_explained_ = true;
+  bool expects_another_receiver(const Context& context) {
+    const auto& end = Access::end_of(channel_.end);
+    if (!channel_.has_name() || !end.is_open() || end.is_stopped()) return false;
+    end.home()->check_peers(context.stopping());  // at a stop, a stale answer would be the last
+    return end.home()->admits_receivers;
+  }
+
+  // A name starts afresh once both of its ends have closed.
+  bool would_discard_ring() {
+    const auto& end = Access::end_of(channel_.end);
+    return (end.edge.peer_state() & state::gone) == state::closed &&
+           backlog(end.home()->edge) != Progress{};
+  }
+
+  // A wait set cannot do this, since it finds an end whose peer has left always ready.
+  void await_receiver(Context& context) {
+    if (context.interrupted() || context.failed()) {
+      throw ChannelError("the receiver of its " + channel_.noun() +
+                         " has left, so the run's last items were not delivered");
+    }
+    context.wake_at(Clock::now() + std::chrono::milliseconds(20));
+    if (!wait_for_receiver_.is_time_to_explain(context)) return;
+    std::fprintf(stderr,
+                 "weir: to_channel waits for the next receiver of its %s. Ctrl-C or `weir channels "
+                 "--remove` ends the run\n",
+                 channel_.noun().c_str());
+  }
+
+  void await_room(Context& context) {
+    channel_.wait(context);
+    if (!context.interrupted() || !wait_for_room_.is_time_to_explain(context)) return;
     std::fprintf(stderr,
                  "weir: the run is stopping, but to_channel waits for room in its %s, whose "
                  "receiver %s. A second Ctrl-C or signal ends the program\n",
@@ -247,8 +317,8 @@ class ChannelSink {
   ToChannel to_channel_;
   std::deque<std::variant<T, S>> held_;  // at most one step's items
   bool has_ended_ = false;
-  bool has_explained_ = false;
-  std::optional<Clock::time_point> explains_at_;
+  LongWait wait_for_room_;
+  LongWait wait_for_receiver_;
 };
 
 template <class... Types>
