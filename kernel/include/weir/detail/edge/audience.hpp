@@ -67,9 +67,9 @@ inline void take_seat(const EdgeView& edge, std::size_t index) noexcept {
   };
   // Relaxed, here and below: the sender reads the seat after `used`, and the rest is this end's.
   move_to(edge.progress_of(sender));
-  const EndState last = seat.state.load(std::memory_order_relaxed);
-  seat.state.store((state::generation(last) + state::one_generation) | state::present,
-                   std::memory_order_release);
+  const EndState last = state::generation(seat.state.load(std::memory_order_relaxed));
+  seat.state.store((last + state::one_generation) | state::present | state::joining,
+                   std::memory_order_relaxed);
   edge.audience->used.fetch_or(std::uint64_t{1} << index, std::memory_order_acq_rel);
 
   Progress at = edge.progress_of(sender);
@@ -85,6 +85,8 @@ inline void take_seat(const EdgeView& edge, std::size_t index) noexcept {
   seat.stream.store(state::generation(sender.state.load(std::memory_order_relaxed)),
                     std::memory_order_relaxed);
   move_to(at);
+  // Pairs with the acquire in `Home::count_receivers`.
+  seat.state.fetch_and(~state::joining, std::memory_order_release);
 }
 
 /// The items and signals that `reader` had not taken a moment ago. If it is null, that is the

@@ -39,6 +39,7 @@ inline constexpr EndState closed = 2;
 inline constexpr EndState died = 4;          ///< with `closed`: it was closed because of a failure
 inline constexpr EndState wants_copies = 8;  ///< of a receiver: see lone_item.hpp
 inline constexpr EndState kept = 16;         ///< of a subscriber: its place outlives it
+inline constexpr EndState joining = 32;      ///< of a subscriber: its start is not yet fixed
 
 inline constexpr EndState gone = closed | died;
 /// The bits from here up count the end's earlier holders. For a sender that numbers its stream.

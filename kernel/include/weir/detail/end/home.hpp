@@ -90,9 +90,10 @@ class Home {
 
   /// How many receivers or subscribers are attached, as far as `check_peers` has found.
   std::size_t count_receivers() const noexcept {
-    // Relaxed: a sender reads a seat again before it takes room.
     const auto count = [](const EndWords& end) -> std::size_t {
-      return state::is_attached(end.state.load(std::memory_order_relaxed)) ? 1 : 0;
+      // Pairs with the last release in `take_seat`: the subscriber gets all that is sent from now.
+      const EndState now = end.state.load(std::memory_order_acquire);
+      return state::is_attached(now) && (now & state::joining) == 0 ? 1 : 0;
     };
     if (edge.audience == nullptr) return count(edge.words().receiver);
     std::size_t attached = 0;
