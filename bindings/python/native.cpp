@@ -266,7 +266,7 @@ class PythonReader : public PythonEnd<ReadingEnd> {
     }
   }
 
-  py::object object_of(const Part& part, bool in_place) const {
+  py::object object_of(const Part& part, bool in_place) {
     const auto* const bytes = reinterpret_cast<const char*>(part.data);
     if (part.is == Part::Is::gap) return package_class("Gap")(part.gap.items, part.gap.signals);
     if (part.is == Part::Is::signal) return make_signal_(py::bytes(bytes, signal_size_));
@@ -275,15 +275,25 @@ class PythonReader : public PythonEnd<ReadingEnd> {
     return py::bytes(bytes, part.count);
   }
 
-  py::array copy_of(const Part& part) const {
-    py::array items(dtype_, {part.count}, {end_->item_size()});
+  py::array copy_of(const Part& part) {
     const std::size_t size = part.count * end_->item_size();
+    if (size > warm_size_) keep_heap_warm(size);
+    py::array items(dtype_, {part.count}, {end_->item_size()});
     const auto copy = [&, to = items.mutable_data()] { std::memcpy(to, part.data, size); };
     size < long_copy ? copy() : without_gil(copy);
     return items;
   }
 
+  // glibc keeps freed memory up to twice the largest block that was ever freed, if that had under
+  // 32 MiB. Two parts in turn just exceed that, and would each take page faults, which more than
+  // halves the speed of `receive` in python_bench.py. So a larger block is freed first, untouched.
+  void keep_heap_warm(std::size_t size) {
+    warm_size_ = 2 * size;
+    const py::array block(py::dtype("u1"), {std::min<std::size_t>(4 * size, 31 << 20)}, {1});
+  }
+
   py::object make_signal_;
+  std::size_t warm_size_ = 32 << 10;
   std::size_t signal_size_;
   bool is_tap_;
 };
