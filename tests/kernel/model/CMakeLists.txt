@@ -6,8 +6,7 @@ target_include_directories(test_memory_model SYSTEM PRIVATE ${WEIR_RELACY_INCLUD
 # Relacy jumps between stacks, which a fortified longjmp takes for corruption. It replaces
 # `new` and `delete`, but not the `delete` that takes a size.
 target_compile_options(test_memory_model PRIVATE -O1 -U_FORTIFY_SOURCE -fno-sized-deallocation)
-add_test(NAME memory_model COMMAND test_memory_model)
-set_tests_properties(memory_model PROPERTIES TIMEOUT 300)
+weir_suite(memory_model test_memory_model)
 
 weir_script_test(protocol_model protocol_test.py)
 weir_long_form(models memory_model protocol_model)

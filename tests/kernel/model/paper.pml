@@ -1,7 +1,9 @@
-/* Algorithms 1 and 2 of Li and Buhler, as detail/paper_edge.hpp reads them, for each capacity,
- * threshold and script up to the bounds below. With THRESHOLD_IS_CAPACITY, which the paper's proof
- * allows, Spin must find a deadlock.
+/* Algorithms 1 and 2 of Li and Buhler, as detail/paper/paper_edge.hpp reads them, for each
+ * capacity, threshold and script up to the bounds below. The fault must show as a deadlock.
  */
+#include "fault.pml"
+#define THRESHOLD_IS_CAPACITY 1 /* as the paper's proof allows */
+
 #define MAX_CAPACITY 3
 #define MAX_CONTROL_CAPACITY 2
 #define MAX_SENDS 6
@@ -71,13 +73,11 @@ proctype receiver() {
 
 init {
   atomic {
+    choose_fault();
     select(capacity : 1 .. MAX_CAPACITY);
     select(control_capacity : 1 .. MAX_CONTROL_CAPACITY);
-#ifdef THRESHOLD_IS_CAPACITY
-    threshold = capacity;
-#else
     select(threshold : 0 .. capacity - 1);
-#endif
+    threshold = (fault == THRESHOLD_IS_CAPACITY -> capacity : threshold);
     run sender();
     run receiver()
   }

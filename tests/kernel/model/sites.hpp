@@ -1,5 +1,5 @@
-// The places in the channel's headers that ask for an ordering or a barrier. They are found as
-// they run, so a new one is checked without being listed anywhere.
+// The places in the channel's headers that ask for an ordering, a barrier or a time limit. They are
+// found as they run, so a new one is checked without being listed anywhere.
 #pragma once
 
 #include <array>
@@ -21,26 +21,40 @@ struct Place {
 };
 
 struct Site {
-  const char* what = nullptr;
+  std::string_view file_name() const {
+    const std::string_view path = place.file;
+    return path.substr(path.rfind('/') + 1);
+  }
+
+  const char* safeguard = nullptr;
+  const char* call = nullptr;
   Place place;
+  unsigned scenarios = 0;  ///< a bit for each that has come here
 };
 
 /// Allocates nothing, since Relacy would report that as a leak.
 class Sites {
  public:
   /// Notes a site, and says whether it is the one that this run goes without.
-  bool is_weakened(const char* what, const Place& place) {
+  bool is_weakened(const char* safeguard, const char* call, const Place& place) {
+    const auto same = [](const char* a, const char* b) {
+      return a == b || std::string_view(a) == b;
+    };
+    const auto is_here = [&](const Site& site) {
+      return site.place.line == place.line && same(site.place.file, place.file) &&
+             same(site.safeguard, safeguard);
+    };
+    if (weakened != nullptr) return is_here(*weakened);
     std::size_t i = 0;
-    while (i != count_ && !(sites_[i].place.line == place.line &&
-                            std::string_view(sites_[i].place.file) == place.file)) {
-      ++i;
-    }
-    if (i == count_) sites_.at(count_++) = {what, place};
-    return &sites_[i] == weakened;
+    while (i != count_ && !is_here(sites_[i])) ++i;
+    if (i == count_) sites_.at(count_++) = {safeguard, call, place};
+    sites_[i].scenarios |= 1U << scenario;
+    return false;
   }
 
   std::span<const Site> found() const { return {sites_.data(), count_}; }
 
+  unsigned scenario = 0;
   const Site* weakened = nullptr;
 
  private:

@@ -2,70 +2,35 @@
 // unchanged on Relacy's simulation of the C++ memory model.
 #pragma once
 
-// Not relacy.hpp, whose macros would rewrite `new` and the names of the orderings.
-// clang-format off
-#include <relacy/base.hpp>
-#include <relacy/context.hpp>
-#include <relacy/context_base_impl.hpp>
-#include <relacy/atomic.hpp>
-#include <relacy/var.hpp>
-#include <relacy/stdlib/mutex.hpp>
-#include <relacy/stdlib/condition_variable.hpp>
-#include <relacy/stdlib/semaphore.hpp>
-#include <relacy/stdlib/event.hpp>
-// clang-format on
-
-#include <array>
 #include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
 
-#include "tests/kernel/model/sites.hpp"
+#include "tests/kernel/model/machine.hpp"
+#include "weir/detail/basics.hpp"
 
 namespace weir::model {
 
-inline rl::debug_info info_of(const Place& place) {
-  return {place.function, place.file, place.line};
+/// The two halves of an `acq_rel` are weakened one at a time.
+inline rl::memory_order order_at(std::memory_order order, const char* call, const Place& place) {
+  RL_ASSERT(order != std::memory_order_seq_cst && order != std::memory_order_consume);
+  if (order == std::memory_order_relaxed) return rl::mo_relaxed;
+  const bool acquires =
+      order != std::memory_order_release && !sites.is_weakened("acquire", call, place);
+  const bool releases =
+      order != std::memory_order_acquire && !sites.is_weakened("release", call, place);
+  if (acquires) return releases ? rl::mo_acq_rel : rl::mo_acquire;
+  return releases ? rl::mo_release : rl::mo_relaxed;
 }
 
-/// The machine under one execution of two threads.
-struct Machine {
-  static inline Machine* current = nullptr;
+/// A sleep of a minute or more never ends by itself.
+inline bool is_timed(std::chrono::nanoseconds limit, const char* call, const Place& place) {
+  return limit < std::chrono::minutes(1) && !sites.is_weakened("time limit", call, place);
+}
 
-  Machine() { current = this; }
-
-  // A spin outlasts any script, so a peer that always ran alongside would never find a sleeper.
-  // After a few turns of a spin the other thread therefore stands still until the spin is over.
-  bool peer_stands_still() const { return turns[rl::thread_index()] > turns_with_peer; }
-  void end_spin() { turns[rl::thread_index()] = 0; }
-
-  const bool has_one_cpu = rl::rand(2) == 0;
-  const unsigned turns_with_peer = rl::rand(3);
-  std::array<unsigned, 2> turns{};
-  std::chrono::microseconds time{1};
-  // A thread's light barriers and the ends of its peer's grace periods all exchange this thread's
-  // gate. So of two such events one comes before the other, while two light barriers order nothing.
-  std::array<rl::atomic<int>, 2> gates{0, 0};
-};
-
-inline rl::memory_order order_at(std::memory_order order, const Place& place) {
-  const auto unless_weakened = [&](const char* what, rl::memory_order asked) {
-    return sites.is_weakened(what, place) ? rl::mo_relaxed : asked;
-  };
-  switch (order) {
-    case std::memory_order_relaxed:
-      return rl::mo_relaxed;
-    case std::memory_order_consume:
-    case std::memory_order_acquire:
-      return unless_weakened("acquire", rl::mo_acquire);
-    case std::memory_order_release:
-      return unless_weakened("release", rl::mo_release);
-    case std::memory_order_acq_rel:
-      return unless_weakened("acq_rel", rl::mo_acq_rel);
-    default:
-      return unless_weakened("seq_cst", rl::mo_seq_cst);
-  }
+inline void pass_gate(unsigned thread, const Place& place) {
+  Machine::current->gates[thread].update([](int) { return 0; }, rl::mo_acq_rel, place);
 }
 
 }  // namespace weir::model
@@ -75,57 +40,55 @@ namespace weir::detail {
 template <class T>
 class Atomic {
  public:
-  Atomic(T value = {}) : simulated(value) {}
+  Atomic(T value = {}) : word(value) {}
 
   T load(std::memory_order order, model::Place place = {}) const {
-    const auto load = [&] { return simulated.load(order_at(order, place), info_of(place)); };
-    if (!model::Machine::current->peer_stands_still()) return load();
-    const rl::preemption_disabler alone(rl::ctx());
-    return load();
+    return word.load(order_at(order, "load", place), place);
   }
 
   void store(T value, std::memory_order order, model::Place place = {}) {
-    model::Machine::current->end_spin();
-    simulated.store(value, order_at(order, place), info_of(place));
+    word.store(value, order_at(order, "store", place), place);
   }
 
   T fetch_or(T bits, std::memory_order order, model::Place place = {}) {
-    model::Machine::current->end_spin();
-    return simulated.fetch_or(bits, order_at(order, place), info_of(place));
+    return word.update([bits](T value) { return value | bits; }, order_at(order, "fetch_or", place),
+                       place);
   }
 
   T fetch_and(T bits, std::memory_order order, model::Place place = {}) {
-    model::Machine::current->end_spin();
-    return simulated.fetch_and(bits, order_at(order, place), info_of(place));
+    return word.update([bits](T value) { return value & bits; },
+                       order_at(order, "fetch_and", place), place);
   }
 
   bool compare_exchange_strong(T& expected, T value, std::memory_order order,
                                model::Place place = {}) {
-    model::Machine::current->end_spin();
-    return simulated.compare_exchange_strong(expected, value, order_at(order, place),
-                                             info_of(place));
+    return word.compare_exchange(expected, value, order_at(order, "compare_exchange", place),
+                                 place);
   }
 
-  rl::atomic<T> simulated;
+  model::Word<T> word;
+};
+
+class Mutex {
+ public:
+  void lock(model::Place place = {}) { simulated_.lock(info_of(place)); }
+  void unlock(model::Place place = {}) { simulated_.unlock(info_of(place)); }
+
+ private:
+  rl::mutex simulated_;
 };
 
 /// Moves on by more than any spin lasts whenever it is read.
 struct Clock : std::chrono::steady_clock {
   static time_point now() {
-    model::Machine::current->end_spin();
+    model::Scheduler::current->end_spin();
     return time_point(model::Machine::current->time += std::chrono::microseconds(200));
   }
 };
 
 enum class Scope { threads, processes };
 
-inline bool rarely(bool condition) noexcept { return condition; }
-template <class T>
-void reload(T& /*cursor*/) noexcept {}
-inline void relax() noexcept { ++model::Machine::current->turns[rl::thread_index()]; }
-
-inline void prefetch_to_write(const void* /*address*/) noexcept {}
-inline void claim_line(std::byte& /*byte*/) noexcept {}
+inline void relax() noexcept { model::Scheduler::current->turn_spin(); }
 
 inline int current_cpu() noexcept {
   return model::Machine::current->has_one_cpu ? 0 : static_cast<int>(rl::thread_index());
@@ -133,18 +96,17 @@ inline int current_cpu() noexcept {
 
 inline void yield_cpu() noexcept { rl::ctx().sched(); }
 
-/// A sleep of a minute or more never ends by itself, so that a lost wake-up shows as a deadlock.
-inline void futex_wait(Atomic<std::uint32_t>& word, std::uint32_t value, Clock::duration limit,
+inline void futex_wait(Atomic<std::uint64_t>& futex, std::uint64_t value, Clock::duration limit,
                        Scope /*scope*/, model::Place place = {}) noexcept {
   rl::ctx().sched();
-  if (word.simulated.debug_value() != value) return;
-  word.simulated.wait(rl::ctx(), limit < std::chrono::minutes(1), true, info_of(place));
+  if (futex.word.latest() >> 32 != value >> 32) return;
+  futex.word.wait(is_timed(limit, "futex_wait", place), place);
 }
 
-inline void futex_wake(Atomic<std::uint32_t>& word, Scope /*scope*/,
+inline void futex_wake(Atomic<std::uint64_t>& futex, Scope /*scope*/,
                        model::Place place = {}) noexcept {
   rl::ctx().sched();
-  word.simulated.wake(rl::ctx(), 1, info_of(place));
+  futex.word.wake_all(place);
 }
 
 /// So few that a short script goes in and out of dense traffic.
@@ -152,14 +114,26 @@ inline constexpr unsigned fences_per_wake_up = 1;
 inline constexpr std::chrono::microseconds grace_period{500};
 
 inline void light_barrier(model::Place place = {}) noexcept {
-  if (model::sites.is_weakened("light barrier", place)) return;
-  model::Machine::current->gates[rl::thread_index()].exchange(0, rl::mo_acq_rel, info_of(place));
+  if (model::sites.is_weakened("barrier", "light_barrier", place)) return;
+  pass_gate(rl::thread_index(), place);
 }
 
 inline void after_grace_period(model::Place place = {}) noexcept {
-  if (model::sites.is_weakened("grace period", place)) return;
-  model::Machine::current->gates[1 - rl::thread_index()].exchange(0, rl::mo_acq_rel,
-                                                                  info_of(place));
+  if (model::sites.is_weakened("barrier", "after_grace_period", place)) return;
+  for (unsigned thread = 0; thread != model::threads; ++thread) {
+    if (thread != rl::thread_index()) pass_gate(thread, place);
+  }
+}
+
+inline void thread_fence(std::memory_order order, model::Place place = {}) noexcept {
+  const rl::memory_order simulated = order_at(order, "thread_fence", place);
+  if (simulated != rl::mo_relaxed) rl::atomic_thread_fence(simulated, info_of(place));
+}
+
+inline void copy_unguarded(void* to, const void* from, std::size_t bytes,
+                           model::Place place = {}) noexcept {
+  model::Machine::current->unguarded.copy(static_cast<std::byte*>(to),
+                                          static_cast<const std::byte*>(from), bytes, place);
 }
 
 }  // namespace weir::detail
