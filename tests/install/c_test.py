@@ -20,6 +20,7 @@ class WithoutTheRuntime(ConsumerTest):
         build = self.configure("in_c", f"-DCMAKE_PREFIX_PATH={prefix}")
         self.build(build)
         self.run_program(build / "interface")
+        self.run_program(build / "interface_0_3")
 
         paths = {**os.environ, "PKG_CONFIG_PATH": str(prefix / "lib" / "pkgconfig"),
                  "LD_LIBRARY_PATH": str(prefix / "lib")}

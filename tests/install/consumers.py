@@ -17,6 +17,7 @@ class ConsumerTest(ProgramTest):
         for file in ("examples/hello.cpp", "examples/primes.cpp", "examples/count_pixels.c",
                      "tests/compatibility/interface-0.2.c", "tests/compatibility/interface-0.2.cpp",
                      "tests/compatibility/interface-0.1.cpp",
+                     "tests/compatibility/interface-0.3.c",
                      "tests/compatibility/interface-0.3.cpp"):
             shutil.copy(ROOT / file, source)
         self.run_program("cmake", "-S", source, "-B", source / "build", "-G", "Unix Makefiles",

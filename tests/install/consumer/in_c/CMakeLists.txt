@@ -8,3 +8,5 @@ target_link_libraries(count_pixels PRIVATE weir::c)
 
 add_executable(interface interface-0.2.c)
 target_link_libraries(interface PRIVATE weir::c)
+add_executable(interface_0_3 interface-0.3.c)
+target_link_libraries(interface_0_3 PRIVATE weir::c)
