@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any, ContextManager, Union
 
 import numpy
@@ -94,6 +93,8 @@ class Sender(ItemEnd[_native.Sender], SendingEnd):
 class Receiver(ItemEnd[_native.Reader], ReadingEnd[Part]):
     """The receiving end. It starts with the first item or signal that no earlier one has taken."""
 
+    _last_borrowing: tuple[object, ContextManager[Part] | None] = (None, None)
+
     def receive(self, timeout: float | None = None, *, count: int | None = None) -> Part:
         """Takes the next signal, or a copy of the items that have come.
 
@@ -110,8 +111,13 @@ class Receiver(ItemEnd[_native.Reader], ReadingEnd[Part]):
 
         Only then is the part taken. If the block raises or the process dies, it comes again.
         """
-        return self._end.borrow(0 if count is None else checked("count", count, 1),
-                                math.inf if timeout is None else timeout)
+        # To make one takes a tenth of the time of a run of 64 KiB, so a loop uses its last again.
+        arguments, borrowing = self._last_borrowing
+        if borrowing is None or arguments != (timeout, count):
+            borrowing = self._end.borrow(0 if count is None else checked("count", count, 1),
+                                         seconds(timeout))
+            self._last_borrowing = (timeout, count), borrowing
+        return borrowing
 
 
 class Publisher(Sender):

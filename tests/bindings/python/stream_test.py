@@ -125,6 +125,15 @@ class InPython(ChannelTest):
             self.assertEqual((rx.position, rx.size, tx.position, tx.size), (full, 0, full, 0))
             tx.send(b"e", timeout=0)
 
+    def test_each_borrow_has_its_own_count_and_timeout(self):
+        tx, rx = self.pair()
+        tx.send(range(6))
+        for count, expected in ((1, [0]), (1, [1]), (2, [2, 3]), (None, [4, 5])):
+            with rx.borrow(count=count) as part:
+                self.assertEqual(part.tolist(), expected)
+        with self.assertRaises(weir.Timeout), rx.borrow(-1):
+            pass
+
     def test_a_run_is_short_of_its_count_only_before_a_signal_or_the_end(self):
         tx, rx = self.pair(capacity=16)
         tx.send(range(2))
