@@ -211,6 +211,20 @@ void watch(const ChannelsOptions& options) {
   }
 }
 
+// A name that cannot be removed does not spare the later ones.
+void remove_all(const std::vector<std::string>& names) {
+  std::string failure;
+  for (const std::string& name : names) {
+    try {
+      if (!remove_channel(name)) detail::refuse_segment(name, "there is no channel of this name");
+    } catch (const ChannelError& error) {
+      if (!failure.empty()) detail::note(failure);
+      failure = error.what();
+    }
+  }
+  if (!failure.empty()) throw ChannelError(failure);
+}
+
 }  // namespace
 
 std::vector<detail::Flag> channels_flags(ChannelsOptions& options) {
@@ -233,9 +247,7 @@ std::vector<detail::Flag> channels_flags(ChannelsOptions& options) {
 }
 
 void print_channels(const ChannelsOptions& options) {
-  for (const std::string& name : options.to_remove) {
-    if (!remove_channel(name)) detail::refuse_segment(name, "there is no channel of this name");
-  }
+  remove_all(options.to_remove);
   if (options.watch) return watch(options);
   if (options.to_remove.empty()) print(list(), options);
 }
