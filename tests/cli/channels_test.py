@@ -124,7 +124,7 @@ class Channels(ProgramTest):
     def test_foreign_and_damaged_files_are_passed_over_and_names_stay_text(self):
         self.path("foreign").write_text("not a channel")
         self.path("empty").touch()
-        self.path("cut").write_bytes(self.saved(2)[:9000])
+        self.path("cut").write_bytes(self.saved(2)[:5000])
         self.path("new-cut").write_bytes(self.saved(3)[:5000])
         self.path("old-cut").write_bytes(self.saved(1)[:100])
         os.mkfifo(self.path("fifo"))
