@@ -21,7 +21,9 @@ bool try_signal_all(const Signal& signal, const Ports& ports) {
   for (std::size_t i = 0; i < ports.outputs.size(); ++i) {
     if (!ports.output<T>(i).can_signal()) return false;
   }
-  for (std::size_t i = 0; i < ports.outputs.size(); ++i) ports.output<T>(i).try_signal(signal);
+  for (std::size_t i = 0; i < ports.outputs.size(); ++i) {
+    (void)ports.output<T>(i).try_signal(signal);  // there is room
+  }
   return true;
 }
 
