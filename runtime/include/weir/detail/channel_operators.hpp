@@ -237,7 +237,7 @@ class ChannelSink {
     const Status status = channel_.end.status();
     const bool is_between = status != Status::open && expects_another_receiver(context);
     if (is_between && (!held_.empty() || would_discard_ring())) {
-      await_receiver(context);
+      await_receiver(context, status);
       return Step::blocked;
     }
     const bool goes_on = is_between || channel_.is_open(status);
@@ -253,7 +253,7 @@ class ChannelSink {
       await_room(context);
       return Step::blocked;
     }
-    context.stop();
+    context.stop_without_reader();
     return Step::finished;
   }
 
@@ -291,8 +291,9 @@ class ChannelSink {
   }
 
   // A wait set cannot do this, since it finds an end whose peer has left always ready.
-  void await_receiver(Context& context) {
+  void await_receiver(Context& context, Status status) {
     if (context.interrupted() || context.failed()) {
+      channel_.is_open(status);  // a death has a message of its own
       throw ChannelError("the receiver of its " + channel_.noun() +
                          " has left, so the run's last items were not delivered");
     }
