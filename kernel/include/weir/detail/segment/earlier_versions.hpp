@@ -57,9 +57,9 @@ class EarlierSegment {
           (sender.progress.signals == 0 || payload < header_.signal_size));
     Position done = 0;
     std::uint64_t padding = 0;
-    const auto items_until = [&](Position until) {
+    const auto items_until = [&, first = items](Position until) {
       check(done <= until && until <= sender.progress.items);
-      on_items(items + done * header_.item_size + padding, until - done);
+      on_items(first + done * header_.item_size + padding, until - done);
       done = until;
     };
     std::vector<std::byte> signal(sender.progress.signals == 0 ? 0 : header_.signal_size - payload);
