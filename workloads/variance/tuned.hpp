@@ -72,7 +72,9 @@ struct Tuned {
     struct Outlet {
       bool send() {
         const std::size_t wanted = rest.values.size() + (tagged && rest.mark != no_mark ? 1 : 0);
-        const std::size_t filled = wanted > 0 ? fill(output.room(wanted)) : 0;
+        // Not `room(wanted)`, which would cross the ring's end at the price of a copy.
+        const std::size_t filled =
+            wanted > 0 && output.vacancy(wanted) != 0 ? fill(output.room()) : 0;
         output.commit(filled);
         const bool signal_is_due = !tagged && rest.values.empty() && rest.mark != no_mark;
         if (!signal_is_due || !output.try_signal({.id = rest.mark})) return filled > 0;

@@ -34,11 +34,12 @@ class Input final : public detail::Port {
   /// A run of items that come before any signal, or none. They may be changed or moved from. If
   /// none of them is taken, they come again with all that have followed.
   std::span<T> items() {
+    if (edge_.is_signal_in_stretch()) return edge_.items();
     const detail::Position position = edge_.ring().position();
     const bool were_left = left_at_ == position;
     if (!edge_.refresh(effort(), were_left ? edge_.ring().owned() + 1 : 1)) return {};
     if (were_left) edge_.unwrap(edge_.run());
-    edge_.ring().prefetch_burst();
+    edge_.ring().prefetch_burst(detail::port_burst_bytes);
     left_at_ = position;
     return edge_.items();
   }
@@ -52,7 +53,7 @@ class Input final : public detail::Port {
     edge_.refresh(is_last ? detail::Effort::look : effort(), std::max<std::size_t>(count, 1));
     if (edge_.run() < count && !edge_.knows_signal() && !is_last) return {};
     edge_.unwrap(count);
-    edge_.ring().prefetch_burst();
+    edge_.ring().prefetch_burst(detail::port_burst_bytes);
     return edge_.items();
   }
 
@@ -101,7 +102,7 @@ class Input final : public detail::Port {
   using Port::is_full, Port::note_full, Port::signals, Port::was_full;
 
   const Signal* any_signal() {
-    edge_.refresh(effort());
+    if (!edge_.is_signal_in_stretch()) edge_.refresh(effort());
     return edge_.signal();
   }
 
@@ -127,7 +128,7 @@ class Output final : public detail::Port {
   /// How many pushes will now succeed, at least. Asks the receiver only if under `wanted`.
   std::size_t vacancy(std::size_t wanted = 1) {
     const std::size_t free = find_room(wanted);
-    edge_.prefetch();
+    edge_.prefetch(detail::port_burst_bytes);
     return free;
   }
 
@@ -141,6 +142,7 @@ class Output final : public detail::Port {
 
   /// Free slots to fill and `commit`, in one piece: `wanted` or more if so many are free.
   std::span<T> room(std::size_t wanted = 1) requires std::is_trivially_copyable_v<T> {
+    if (wanted != 0 && wanted <= edge_.ring().stretch()) return edge_.lend(edge_.room());
     const bool fits = find_room(wanted) >= wanted;
     return lend(std::max(edge_.room(), fits ? wanted : 0));
   }
@@ -173,6 +175,7 @@ class Output final : public detail::Port {
     if (signal.stamp.origin == 0) signal.stamp.origin = origin_;
     if (signal.stamp.kind == detail::SignalKind::user) ++signals;
     edge_.signal(signal);
+    edge_.grant();
     return true;
   }
 
@@ -187,7 +190,7 @@ class Output final : public detail::Port {
 
   std::span<T> lend(std::size_t count) noexcept {
     const std::span<T> slots = edge_.lend(count);
-    edge_.prefetch();
+    edge_.prefetch(detail::port_burst_bytes);
     return slots;
   }
 

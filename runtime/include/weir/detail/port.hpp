@@ -22,6 +22,9 @@ enum class InputState;
 
 namespace detail {
 
+/// A worker has other edges to serve, and the experiment is slower with longer bursts.
+inline constexpr std::size_t port_burst_bytes = burst_bytes / 2;
+
 /// Unwinds a node that has read up to the place where a node before it failed.
 struct UpstreamFailed {};
 

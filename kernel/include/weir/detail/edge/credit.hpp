@@ -129,7 +129,10 @@ class EdgeEnd {
   }
 
   void grant_if_due() noexcept {
-    if (!data_.owes_credit() && !(has_signals() && control_.owes_credit())) return;
+    if (data_.owes_credit() || (has_signals() && control_.owes_credit())) grant();
+  }
+
+  void grant() noexcept {
     ++traffic_.grants;
     // Each pairs with its acquire in `EndWords::read`.
     if (has_signals()) mine_->signal_credit.store(control_.position(), std::memory_order_release);

@@ -56,9 +56,10 @@ class EdgeReceiver : public EdgeEnd<T, S, Side::receiver> {
     settle();
     const auto enough = [&] { return data_.owned() >= wanted || knows_signal(); };
     if (!enough()) {
-      this->catch_up(effort, enough, [this](ReportKind report) {
-        return stream.read(report, this->has_signals());
-      });
+      this->catch_up(
+          effort, enough, [this](ReportKind report) __attribute__((always_inline)) {
+            return stream.read(report, this->has_signals());
+          });
       if (!has_next()) return false;
     }
     if (knows_signal()) {

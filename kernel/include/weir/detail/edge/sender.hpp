@@ -39,14 +39,15 @@ class EdgeSender : public EdgeEnd<T, S, Side::sender> {
   [[gnu::always_inline]] void ask_for_room(Effort effort, Enough enough) {
     this->grant_if_due();
     if (enough()) return;
-    this->catch_up(effort, enough, [this](ReportKind report) {
-      if (rarely(audience_ != nullptr)) return slowest_subscriber(report);
-      return this->theirs_->read(report, this->has_signals());
-    });
+    this->catch_up(
+        effort, enough, [this](ReportKind report) __attribute__((always_inline)) {
+          if (rarely(audience_ != nullptr)) return slowest_subscriber(report);
+          return this->theirs_->read(report, this->has_signals());
+        });
   }
 
   /// Tries to find room for `wanted` items, and says whether there is room for one.
-  bool refresh(Effort effort, std::size_t wanted = 1) {
+  [[gnu::always_inline]] bool refresh(Effort effort, std::size_t wanted = 1) {
     if (data_.turn()) lent_until_ = data_.position();
     ask_for_room(effort, [&] { return data_.owned() >= wanted; });
     data_.open();
@@ -58,9 +59,9 @@ class EdgeSender : public EdgeEnd<T, S, Side::sender> {
   }
 
   /// Follows `refresh`, and the `lend` that it was for.
-  void prefetch() noexcept {
+  void prefetch(std::size_t most = burst_bytes) noexcept {
     const Position position = data_.position();
-    data_.prefetch_burst(burst_bytes, later(ever_lent_until_, position) - position);
+    data_.prefetch_burst(most, later(ever_lent_until_, position) - position);
   }
 
   // Item by item.
@@ -142,6 +143,10 @@ class EdgeSender : public EdgeEnd<T, S, Side::sender> {
     this->publish_signal(next);
     control_.move_to(next);
   }
+
+  /// For a signal that ends a node's batch, so that the receiver need not run out of patience for
+  /// the batch's last items. The experiment needs this with a small buffer.
+  using Base::grant;
 
  private:
   // A subscriber that is just taking its seat may report a position from long ago.

@@ -66,7 +66,7 @@ struct EndWords {
   [[gnu::always_inline]] Progress read(ReportKind report, bool has_signals) const noexcept {
     Progress progress;
     if (report == ReportKind::credit) {
-      // Each pairs with its release in `EdgeEnd::grant_if_due`.
+      // Each pairs with its release in `EdgeEnd::grant`.
       progress.items = credit.load(std::memory_order_acquire);
       if (has_signals) progress.signals = signal_credit.load(std::memory_order_acquire);
     } else {
