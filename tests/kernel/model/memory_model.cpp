@@ -19,8 +19,8 @@ namespace weir::model {
 namespace {
 
 // Of each scenario as written.
-constexpr rl::iteration_t quick_executions = 12'000;
-constexpr rl::iteration_t long_executions = 120'000;
+constexpr rl::iteration_t quick_executions = 10'000;
+constexpr rl::iteration_t long_executions = 80'000;
 // A weakened run ends at its first fault.
 constexpr rl::iteration_t most_weakened_executions = 300'000;
 

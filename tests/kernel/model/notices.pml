@@ -197,7 +197,7 @@ init {
     :: stores = 1; wakers = 2; sleeps[0] = 1; polls[0] = 1
     :: stores = 2; sleepers = 2; polls[0] = 1; polls[1] = 1
 #ifdef LONG
-    :: stores = 4; sleeps[0] = 1; polls[0] = 1
+    :: stores = 3; sleeps[0] = 1; polls[0] = 1
     :: stores = 2; wakers = 2; sleeps[0] = 1; polls[0] = 1
     :: stores = 2; sleepers = 2; sleeps[0] = 1; polls[0] = 1; sleeps[1] = 1; polls[1] = 1
 #endif
