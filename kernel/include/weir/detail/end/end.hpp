@@ -214,6 +214,14 @@ class alignas(line_pair) End {
            left.signals <= edge.layout.signal_capacity / 2;
   }
 
+  // A subscriber with nothing to read in a ring that is half full waits for another subscriber,
+  // which may need this CPU. The benchmark's `broadcast, messages` shows it.
+  bool waits_for_sibling() const noexcept {
+    const bool subscribes = seat().side == Side::receiver && seat().words != nullptr &&
+                            home()->edge.audience != nullptr;
+    return subscribes && home()->has_rings && !is_half_free();
+  }
+
   template <class Ready, class IsOver>
   [[gnu::noinline]] bool keep_waiting(Deadline deadline, Ready ready, IsOver is_over) {
     bool is_ready = false;
@@ -226,7 +234,7 @@ class alignas(line_pair) End {
     const auto rest = [&](Clock::duration limit) {
       std::exchange(may_nap, false) && naps_now() ? nap(limit, done) : sleep(limit, done);
     };
-    while (!own_.idle.wait(deadline, shares_cpu(), done, rest)) {
+    while (!own_.idle.wait(deadline, shares_cpu() || waits_for_sibling(), done, rest)) {
       home()->check_peers(false);
       if (Clock::now() >= deadline) return done(Effort::look) && is_ready;
     }
