@@ -29,6 +29,9 @@ int send(const std::string& name, Tick count) {
 
 int record(const std::string& name, int file) {
   auto rx = weir::open_receiver<Tick, Dropped>(name, options);
+  if (lseek(file, 0, SEEK_END) > static_cast<off_t>((rx.position() + rx.size()) * sizeof(Tick))) {
+    throw std::runtime_error("the file holds another recording");
+  }
   const auto on_ticks = [&](std::span<Tick> ticks) {
     const auto offset = static_cast<off_t>(rx.position() * sizeof(Tick));
     const ssize_t written = pwrite(file, ticks.data(), ticks.size_bytes(), offset);

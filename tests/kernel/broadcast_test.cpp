@@ -181,6 +181,13 @@ TEST_CASE("a subscriber's id keeps its place, until it is given up") {
   CHECK_FALSE(unsubscribe(Name().text, "nobody"));
 }
 
+TEST_CASE("removing the name frees a publisher from places to which nobody can return") {
+  const Name name;
+  auto tx = open_publisher<int, int>(name.text, {.capacity = 1});
+  crash(subscribe<int, int>(name.text, {.id = "a"}));
+  CHECK((tx.push(1) && !tx.try_push(2) && remove_channel(name.text) && tx.try_push(2)));
+}
+
 TEST_CASE("a kept place outlives every end, and the name goes with it") {
   for (const bool resumes : {false, true}) {
     const Name name;

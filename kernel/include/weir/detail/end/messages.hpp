@@ -37,8 +37,10 @@ inline std::size_t padding_before_message(const ByteSender& edge) noexcept {
 struct alignas(message_alignment) ShortMessage {
   std::span<const std::byte> aligned(std::span<const std::byte> message) noexcept {
     if (!rarely(message.size() < bytes.size())) return message;
-    std::memcpy(bytes.data(), message.data(), message.size());
-    return {bytes.data(), message.size()};
+    std::byte* copy = bytes.data();
+    std::memcpy(copy, message.data(), message.size());
+    reload(copy);  // or g++ warns of a handler that expects only longer messages
+    return {copy, message.size()};
   }
 
   std::array<std::byte, message_alignment> bytes;

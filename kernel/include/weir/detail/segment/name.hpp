@@ -109,10 +109,14 @@ inline bool remove_segment(const std::string& name) {
     refuse_segment(name, "it is not a weir segment");
   }
   try {
-    // A sender with room makes no system call, so it cannot see that its receiver will not come.
     const SegmentHeader header = file->read_header();
-    if (header.complete != 0 && header.version == segment_version && header.is_broadcast == 0) {
-      mark_if_dead(*file, {*file, header}, end_number::receiver, [] { return false; });
+    if (header.complete != 0 && header.version == segment_version) {
+      // No reader can come back. A sender with room makes no system call, and so must be told.
+      const SegmentBody body(*file, header);
+      body.for_each_reader([&](std::size_t end) {
+        mark_if_dead(*file, body, end, [] { return false; });
+        body.words_of(end).state &= ~state::kept;
+      });
     }
   } catch (const ChannelError&) {
     if (unlink_segment(*file) || is_empty) return true;  // its owner can, even if it is damaged

@@ -1,6 +1,6 @@
 // Claiming an end of a segment. A name has one ring for all its life, and a newcomer goes on from
-// the positions that its predecessor left. Each claim takes effect with one store to the end's
-// state, so a process may die at any point in here.
+// the positions that its predecessor left. Each change to an end's state is one
+// store, so a process may die at any point in here.
 #pragma once
 
 #include <sys/stat.h>
@@ -65,8 +65,9 @@ class Opening {
   Opening(const std::string& name, SegmentHeader wanted, const ChannelOptions& options,
           mode_t permissions, Role role)
       : wanted_(wanted), role_(role), id_(StoredText::of_option("id", options.id)) {
-    if (role == Role::tap && !options.id.empty()) {
-      throw std::invalid_argument("a tap has no id: only a subscriber's place can be kept");
+    if (!options.id.empty() && (role == Role::tap || wanted.is_broadcast == 0)) {
+      throw std::invalid_argument(
+          segment_message(name, "this end has no id: only a subscriber has one"));
     }
     const bool is_reader = role != Role::sender;
     takes_any_capacity_ = options.any_capacity || (is_reader && wanted.is_broadcast != 0);
@@ -256,7 +257,8 @@ class Opening {
       const int waiting = streams_between(reader.stream, latest_stream()) + 1;
       if (!has_left(last) || !counts || waiting < static_cast<int>(Endings::most)) return;
       refuse_segment(file_->name(), "the streams of " + std::to_string(waiting) +
-                                        " senders wait in it, which is the limit: receive them, or "
+                                        " senders wait in it, which is the limit: receive them, "
+                                        "unsubscribe an id that is away, or "
                                         "discard them with remove_channel");
     });
   }
