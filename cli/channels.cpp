@@ -15,8 +15,8 @@
 #include "runtime/exec/interrupt.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
+#include "weir/broadcast.hpp"
 #include "weir/detail/segment/list.hpp"
-#include "weir/shared_channel.hpp"
 
 namespace weir::cli {
 namespace {
@@ -138,7 +138,7 @@ void add_rows(const Listing& listing, bool has_rates, std::vector<Cells>& rows) 
     rows.push_back(std::move(row));
   };
   const std::string readers = listing.is_broadcast()
-                                  ? fmt::format("{} subscribed{}", listing.readers.size(),
+                                  ? fmt::format("subscribers: {}{}", listing.readers.size(),
                                                 listing.has_taps ? ", tapped" : "")
                                   : holder(listing.readers[0]);
   add(detail::printable(listing.name), listing.slowest(),
@@ -243,13 +243,27 @@ std::vector<detail::Flag> channels_flags(ChannelsOptions& options) {
              detail::shm_path(name);  // refuses an impossible one
              options.to_remove.push_back(name);
            },
+       .repeatable = true},
+      {.name = "--unsubscribe",
+       .value = "NAME/ID",
+       .help = "give up a subscriber's place, so that it holds its publisher up no longer",
+       .set =
+           [&](const std::string& place) {
+             const std::size_t slash = place.find('/', 1);
+             if (slash == std::string::npos) detail::refuse("a name, a / and an id", place);
+             detail::shm_path(place.substr(0, slash));
+             options.to_unsubscribe.emplace_back(place.substr(0, slash), place.substr(slash + 1));
+           },
        .repeatable = true}};
 }
 
 void print_channels(const ChannelsOptions& options) {
+  for (const auto& [name, id] : options.to_unsubscribe) {
+    if (!unsubscribe(name, id)) detail::refuse_segment(name, "it keeps no place for '" + id + "'");
+  }
   remove_all(options.to_remove);
   if (options.watch) return watch(options);
-  if (options.to_remove.empty()) print(list(), options);
+  if (options.to_remove.empty() && options.to_unsubscribe.empty()) print(list(), options);
 }
 
 }  // namespace weir::cli

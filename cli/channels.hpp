@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "support/flags.hpp"
@@ -12,6 +13,7 @@ struct ChannelsOptions {
   bool json = false;
   bool watch = false;
   std::vector<std::string> to_remove;
+  std::vector<std::pair<std::string, std::string>> to_unsubscribe;  ///< names and ids
 };
 
 std::vector<detail::Flag> channels_flags(ChannelsOptions& options);

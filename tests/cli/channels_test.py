@@ -75,13 +75,18 @@ class Channels(ProgramTest):
         self.assertEqual([row[key] for key in ("kind", "sent", "taken", "items", "has_taps")],
                          ["broadcast", 40, 0, 40, True])
         self.assertRegex(self.weir("channels").stdout,
-                         r"3 subscribed, tapped\n  recorder +10 / 64 .*\n"
+                         r"subscribers: 3, tapped\n  recorder +10 / 64 .*\n"
                          r"  \(no id\) +35 / 64 .*\n  away +40 / 64 .* closed\n")
         holder.kill()
         holder.wait()
         self.assertEqual(subscribers(), [("recorder", "died", None, 30, 10),
                                          ("away", "closed", None, 0, 40)])
         self.assertFalse(self.listed()["feed"]["has_taps"])
+        self.weir("channels", "--unsubscribe", PREFIX + "feed/away")
+        self.assertEqual(subscribers(), [("recorder", "died", None, 30, 10)])
+        self.assertIn("no place for 'away'",
+                      self.weir("channels", "--unsubscribe", PREFIX + "feed/away", status=1).stderr)
+        self.weir("channels", "--unsubscribe", "feed", status=2)
 
     def test_the_totals_of_a_message_channel_count_messages(self):
         self.hold_ends()

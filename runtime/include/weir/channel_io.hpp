@@ -38,9 +38,8 @@ auto from_channel(Tap<T, S> tap, OnGap on_gap, ToGraph to_graph = {}) {
 }
 
 /// A sink on a sender or a publisher. It sends each item, and `to_channel(signal)` for each signal
-/// if the channel has them. Under a name it waits for the next receiver when one leaves. Without a
-/// name, the run stops quietly if the receiver closes, and fails if it dies. When the run fails,
-/// the receiver gets what came before, and then `Status::peer_died`.
+/// if the channel has them. The run stops quietly if the receiver closes, and fails if it dies.
+/// When the run fails, the receiver gets what came before, and then `Status::peer_died`.
 template <Item T, Item S, class ToChannel = detail::ToChannelSignal<S>>
 auto to_channel(Sender<T, S> sender, ToChannel to_channel = {}) {
   return detail::ChannelSink<T, S, ToChannel>(std::move(sender), std::move(to_channel));

@@ -213,46 +213,27 @@ TEST_CASE("a node's stop leaves the backlog under the name, unless its sender ha
   }
 }
 
-TEST_CASE("a named sink outlives receivers that close or die, and each item arrives once") {
-  constexpr int count = 300;
+TEST_CASE("a named sink's run fails when its receiver dies, and the ring stays for the next") {
   const std::string name = channel_name();
   const ChannelOptions options{.capacity = 8};
-  Graph graph;
-  graph.from("count", count_to(count)).then("out", to_channel(open_sender<int>(name, options)));
-  auto run = std::async(std::launch::async, [&] { graph.run(); });
-  int next = 0;
-  for (const int last : {100, 200, count}) {
-    Receiver<int> rx = open_receiver<int>(name, options);
-    for (; next != last; ++next) REQUIRE(rx.try_pop_for(10s) == next);
-    if (last == count) CHECK_FALSE(rx.pop());
-    detail::Access::end_of(rx).close(last == 200);
-    std::this_thread::sleep_for(30ms);
+  Sender<int> tx = open_sender<int>(name, options);
+  tx.push(7);
+  const pid_t child = ::fork();
+  if (child == 0) {
+    const Receiver<int> dying = open_receiver<int>(name, options);
+    ::_exit(0);
   }
-  CHECK_NOTHROW(run.get());
-  CHECK_FALSE(remove_channel(name));
-}
-
-TEST_CASE("a wait for the next receiver is explained, ends with its name, and fails at a stop") {
-  const std::string name = channel_name();
-  for (const bool is_removed : {true, false}) {
-    Receiver<int> rx = open_receiver<int>(name);
-    Sender<int> tx = open_sender<int>(name);
-    tx.push(1);  // this alone would be discarded if the sink closed
-    rx.close();
+  ::waitpid(child, nullptr, 0);
+  {
     Graph graph;
-    graph.from("none", count_to(0)).then("out", to_channel(std::move(tx)));
-    std::stop_source stop;
-    const Notes notes;
-    auto run = std::async(std::launch::async, [&] { graph.run({.stop = stop.get_token()}); });
-    if (is_removed) {
-      CHECK(notes.come_to_say("waits for the next receiver of its channel '" + name + "'"));
-      remove_channel(name);
-      CHECK_NOTHROW(run.get());
-    } else {
-      stop.request_stop();
-      CHECK_THROWS_WITH(run.get(), doctest::Contains("last items were not delivered"));
-    }
+    graph.from("count", count_from_zero()).then("out", to_channel(std::move(tx)));
+    CHECK_THROWS_WITH(graph.run(), doctest::Contains("has died"));
   }
+  Receiver<int> rx = open_receiver<int>(name, options);
+  CHECK(rx.pop() == 7);
+  while (rx.pop()) {
+  }
+  CHECK(rx.status() == Status::peer_died);
 }
 
 TEST_CASE("a graph publishes to another graph and to a subscriber, and neither misses anything") {
@@ -394,8 +375,7 @@ TEST_CASE("a stop that waits for a receiver says so, and a receiver's death name
   CHECK_THROWS_WITH(run.get(), doctest::Contains(("channel '" + name + "' has died").c_str()));
 }
 
-TEST_CASE(
-    "a nameless receiver that closes stops the run, and a run that fails does not look finished") {
+TEST_CASE("a receiver that closes stops the run, and a run that fails does not look finished") {
   for (const bool fails : {false, true}) {
     auto ends = make_channel<int>({.capacity = 4});
     Graph graph;
@@ -443,7 +423,7 @@ TEST_CASE("one reader may take a graph's channels in turn, and other sinks still
   CHECK(third_has_ended);
 }
 
-TEST_CASE("a nameless receiver that closes also stops a run that has nothing to send") {
+TEST_CASE("a receiver that closes also stops a run that has nothing to send") {
   for (const RunOptions& options : {on_one_cpu(), RunOptions{}}) {
     auto in = make_channel<int>();
     auto out = make_channel<int>();

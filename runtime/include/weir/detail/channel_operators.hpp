@@ -87,24 +87,6 @@ class AwaitedEnd {
   std::optional<WaitSet> set_;  // made on the worker, after any fork
 };
 
-/// Times a wait, so that a long one can be explained once, and is not taken for a hang.
-class LongWait {
- public:
-  bool is_time_to_explain(Context& context) {
-    if (is_explained_) return false;
-    if (!explains_at_) explains_at_ = Clock::now() + std::chrono::seconds(1);
-    is_explained_ = Clock::now() >= *explains_at_;
-    if (!is_explained_) context.wake_at(*explains_at_);
-    return is_explained_;
-  }
-
-  void end() { explains_at_.reset(); }
-
- private:
-  bool is_explained_ = false;
-  std::optional<Clock::time_point> explains_at_;
-};
-
 /// `Receiving` is a receiver or a subscriber, or with an `OnGap` a tap.
 template <class T, class Receiving, class ToGraph, class OnGap = std::monostate>
 class ChannelSource {
@@ -230,17 +212,8 @@ class ChannelSink {
   Step on_step(Context& context, auto& /*emit*/) {
     const bool has_sent = send_held();
     const Step step = has_sent ? Step::progressed : Step::starved;
-    if (has_sent) {
-      wait_for_room_.end();
-      wait_for_receiver_.end();
-    }
-    const Status status = channel_.end.status();
-    const bool is_between = status != Status::open && expects_another_receiver(context);
-    if (is_between && (!held_.empty() || would_discard_ring())) {
-      await_receiver(context, status);
-      return Step::blocked;
-    }
-    const bool goes_on = is_between || channel_.is_open(status);
+    if (has_sent) explains_at_.reset();
+    const bool goes_on = channel_.is_open(channel_.end.status());
     if (held_.empty() && has_ended_) {
       channel_.end.close();
       return step;
@@ -276,38 +249,13 @@ class ChannelSink {
     return held_.size() != before;
   }
 
-  bool expects_another_receiver(const Context& context) {
-    const auto& end = Access::end_of(channel_.end);
-    if (!channel_.has_name() || !end.is_open() || end.is_stopped()) return false;
-    end.home()->check_peers(context.stopping());  // at a stop, a stale answer would be the last
-    return end.home()->admits_receivers;
-  }
-
-  // A name starts afresh once both of its ends have closed.
-  bool would_discard_ring() {
-    const auto& end = Access::end_of(channel_.end);
-    return (end.edge.peer_state() & state::gone) == state::closed &&
-           backlog(end.home()->edge) != Progress{};
-  }
-
-  // A wait set cannot do this, since it finds an end whose peer has left always ready.
-  void await_receiver(Context& context, Status status) {
-    if (context.interrupted() || context.failed()) {
-      channel_.is_open(status);  // a death has a message of its own
-      throw ChannelError("the receiver of its " + channel_.noun() +
-                         " has left, so the run's last items were not delivered");
-    }
-    context.wake_at(Clock::now() + std::chrono::milliseconds(20));
-    if (!wait_for_receiver_.is_time_to_explain(context)) return;
-    std::fprintf(stderr,
-                 "weir: to_channel waits for the next receiver of its %s. Ctrl-C or `weir channels "
-                 "--remove` ends the run\n",
-                 channel_.noun().c_str());
-  }
-
+  // A stop that has waited a second for room says so once, so that it is not taken for a hang.
   void await_room(Context& context) {
     channel_.wait(context);
-    if (!context.interrupted() || !wait_for_room_.is_time_to_explain(context)) return;
+    if (!context.interrupted() || has_explained_) return;
+    if (!explains_at_) explains_at_ = Clock::now() + std::chrono::seconds(1);
+    if (Clock::now() < *explains_at_) return context.wake_at(*explains_at_);
+    has_explained_ = true;
     std::fprintf(stderr,
                  "weir: the run is stopping, but to_channel waits for room in its %s, whose "
                  "receiver %s. A second Ctrl-C or signal ends the program\n",
@@ -318,8 +266,8 @@ class ChannelSink {
   ToChannel to_channel_;
   std::deque<std::variant<T, S>> held_;  // at most one step's items
   bool has_ended_ = false;
-  LongWait wait_for_room_;
-  LongWait wait_for_receiver_;
+  bool has_explained_ = false;
+  std::optional<Clock::time_point> explains_at_;
 };
 
 template <class... Types>
