@@ -36,10 +36,10 @@ class LimitsTest(ProgramTest):
 
         for plan, message in [
                 ("#" * (16 * MIB), "plan is larger than the limit of 16777216"),
-                ("a = " + "[" * MIB, "line 2: nested deeper than the limit of 16"),
-                ("a." * MIB, "line 2: nested deeper than the limit of 16"),
-                (numbered("k{0}.a = 1\nk{0}.b = 1\n"), "line 1002: .*limit of 1000 dotted keys"),
-                (numbered("[[k{0}]]\n[[k{0}]]\n"), "line 2002: .*limit of 1000 dotted keys"),
+                ("a = " + "[" * MIB, "line 2: .*maximum nested value depth of 256"),
+                ("a." * MIB, "line 2: .*limit of 1000 dots"),
+                (numbered("k{0}.a = 1\nk{0}.b = 1\n"), "line 1002: .*limit of 1000 dots"),
+                (numbered("[[k{0}]]\n[[k{0}]]\n"), "line 2002: .*limit of 1000 dots"),
                 ("[[host]]\ncpus = '" + "0-8191," * MIB + "0'", "line 3: .*limit of 65536 CPUs"),
                 ("[[host]]\ncpus = 8192\n" * 999, "line 258: the limit is 16384 hosts"),
                 ("[[host]]\ncpus = 1\n" * 20_000, "line 32770: the limit is 16384 hosts"),
