@@ -69,7 +69,7 @@ void add_contests() {
                  each.which.unit,
                  [&each, cpus] { return prepare_all(each.entries, cpus); },
                  {cpus.sender, cpus.receiver},
-                 each.which.schedule});
+                 each.which.turns});
   }
 }
 
@@ -129,7 +129,7 @@ Case paced_at(Number per_second) {
       std::max(2 * default_repeat_seconds, least_items / static_cast<double>(per_second));
   return {fmt::format("latency, {} items a second", per_second),
           "items",
-          {.turn_seconds = seconds, .paced = true}};
+          {.seconds = seconds, .paced = true}};
 }
 
 // A turn spans many of the scheduler's time slices.
@@ -138,7 +138,7 @@ Case fan_in(Spread spread) {
                       spread == Spread::anywhere ? "and the receiver on two CPUs"
                                                  : "on one CPU and the receiver on another"),
           "items",
-          {.turn_seconds = 0.08, .most_rounds = 9}};
+          {.seconds = 0.08, .most_rounds = 9}};
 }
 
 }  // namespace weir::bench

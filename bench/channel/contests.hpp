@@ -19,7 +19,7 @@ enum class Placement { two_cpus, one_cpu, two_processes };
 struct Case {
   std::string name;  ///< "GROUP/CASE"
   std::string unit = "items";
-  Schedule schedule{};
+  Turns turns{};
 };
 
 /// The first to enter a case is the one that the others are compared with. What follows the first

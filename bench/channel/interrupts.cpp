@@ -101,8 +101,8 @@ class Bystander final : public Trial {
 };
 
 void enter_idler(const std::string& name, Idle idle) {
-  enter({"interrupts", "milliseconds", {.turn_seconds = 0.25, .most_rounds = 5, .paced = true}},
-        name, Placement::two_processes, trial<Bystander>(idle));
+  enter({"interrupts", "milliseconds", {.seconds = 0.25, .most_rounds = 5, .paced = true}}, name,
+        Placement::two_processes, trial<Bystander>(idle));
 }
 
 }  // namespace

@@ -128,7 +128,7 @@ void allow_most_open_files() {
 
 void enter_silent(const std::string& name, std::size_t count, Memory memory) {
   const Case silence{
-      "sets, silence", "milliseconds", {.turn_seconds = 0.5, .most_rounds = 3, .paced = true}};
+      "sets, silence", "milliseconds", {.seconds = 0.5, .most_rounds = 3, .paced = true}};
   enter(silence, name, [=](Cpus cpus) -> Turn {
     allow_most_open_files();
     const auto channels = std::make_shared<ChannelSet>(count, small_capacity, memory);
@@ -161,8 +161,7 @@ void enter_sets(const std::string& name) {
   enter_fan_in<SetFanIn<false>>(name + ", item by item");
 
   constexpr Number rate = 1000;
-  const Case wake_up{
-      "sets, wake-up", "items", {.turn_seconds = 0.1, .most_rounds = 15, .paced = true}};
+  const Case wake_up{"sets, wake-up", "items", {.seconds = 0.1, .most_rounds = 15, .paced = true}};
   enter(wake_up, name + ", 1,000 ends", Placement::two_cpus,
         trial<Paced<Scattered<many_ends>>>(rate));
   enter(wake_up, name + ", one end", Placement::two_cpus, trial<Paced<Scattered<1>>>(rate));

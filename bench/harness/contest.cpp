@@ -53,7 +53,7 @@ Standings run_contest(const Contest& contest, const std::vector<Contender>& cont
   std::vector<Pace> paces;
   for (const Contender& contender : contenders) {
     names.push_back(contender.name);
-    Pace& pace = paces.emplace_back(contest.schedule.turn_seconds, least_work);
+    Pace& pace = paces.emplace_back(contest.turns.seconds, least_work);
     for (bool too_short = true; too_short;) {  // this also warms the contender up
       const Lap lap = take_turn(contest, contender, pace);
       too_short = pace.record(lap.work, lap.seconds);
@@ -72,16 +72,16 @@ Standings run_contest(const Contest& contest, const std::vector<Contender>& cont
         Lap& lap = laps[i].emplace_back();
         const Conditions conditions =
             meter.observe([&] { lap = take_turn(contest, contenders[i], paces[i]); });
-        if (lap.seconds > most_overrun * contest.schedule.turn_seconds) {
-          paces[i] = Pace(contest.schedule.turn_seconds, least_work);
+        if (lap.seconds > most_overrun * contest.turns.seconds) {
+          paces[i] = Pace(contest.turns.seconds, least_work);
         }
         paces[i].record(lap.work, lap.seconds);
         repeats[i].push_back({lap.work / lap.seconds, conditions});
       });
 
   Standings standings{
-      contest.name,          contest.unit, contest.cpus, rounds, names, rank(names, repeats, laps),
-      contest.schedule.paced};
+      contest.name,       contest.unit, contest.cpus, rounds, names, rank(names, repeats, laps),
+      contest.turns.paced};
   for (const Standing& row : standings.rows) {
     state.counters[fmt::format("{}, {}", row.contender, name_of(row.rate.distance))] =
         row.rate.median;
@@ -163,7 +163,7 @@ void run(int argc, char** argv, std::size_t usual_rounds) {
       finished.push_back(run_contest(contest, contenders, state));
     };
     const std::size_t rounds =
-        asked_rounds.value_or(std::min(usual_rounds, contest.schedule.most_rounds));
+        asked_rounds.value_or(std::min(usual_rounds, contest.turns.most_rounds));
     benchmark::RegisterBenchmark(contest.name.c_str(), body)
         ->Iterations(static_cast<benchmark::IterationCount>(rounds))
         ->UseRealTime();

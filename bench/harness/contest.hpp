@@ -27,8 +27,8 @@ struct Contender {
   std::function<Lap(std::uint64_t work)> run;
 };
 
-struct Schedule {
-  double turn_seconds = default_repeat_seconds;
+struct Turns {
+  double seconds = default_repeat_seconds;
   /// Keeps a contest of long turns short, unless --rounds asks for more.
   std::size_t most_rounds = SIZE_MAX;
   /// The rate of work is given, so only the readings are results.
@@ -44,7 +44,7 @@ struct Contest {
   std::function<std::vector<Contender>()> contenders;
   /// The CPUs that the contenders use.
   std::vector<unsigned> cpus = cpu_pair();
-  Schedule schedule{};
+  Turns turns{};
 };
 
 void add_contest(Contest contest);

@@ -113,7 +113,7 @@ void run_command(const SweepOptions& options) {
   const Format format = format_of(options);
   ResultsFile file(options.output, format);
   const std::optional<Results> saved = options.resume ? file.resume() : std::nullopt;
-  grid.placements = placements_of(method, saved);
+  grid.placements = placements_of(method, saved ? &*saved : nullptr);
 
   const Results results = sweep(points_of(grid, method), method, file, saved);
   detail::replace_file(options.output, results_text(results, format));

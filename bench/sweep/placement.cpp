@@ -20,10 +20,9 @@ std::string pins_of(const detail::Plan& plan) {
   return pins;
 }
 
-Placement placement_of(const std::string& pin, RunOptions options,
-                       const std::optional<Results>& saved) {
+Placement placement_of(const std::string& pin, RunOptions options, const Results* saved) {
   const std::string word = pin.find('=') == std::string::npos ? pin : "";
-  if (saved && !word.empty()) {
+  if (saved != nullptr && !word.empty()) {
     for (const Record& row : saved->rows) {
       if (row.contains("pin") && row["pin"] == word && row.contains("placement")) {
         return {text_of(row["placement"]), word};
@@ -45,7 +44,7 @@ std::vector<unsigned> cpus_of_nodes(const detail::Plan& plan) {
   return cpus;
 }
 
-std::vector<Placement> placements_of(const Method& method, const std::optional<Results>& saved) {
+std::vector<Placement> placements_of(const Method& method, const Results* saved) {
   std::vector<Placement> placements;
   for (const std::string& pin : method.pins.empty() ? std::vector<std::string>(1) : method.pins) {
     placements.push_back(placement_of(pin, method.placement, saved));

@@ -1,7 +1,6 @@
 // Where the nodes of a sweep run. Each placement is settled once, so that all points share it.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "bench/sweep/grid.hpp"
@@ -15,8 +14,7 @@ std::vector<unsigned> cpus_of_nodes(const detail::Plan& plan);
 
 /// One for each `--pin`, or else the default. A word such as "nearest" keeps the CPUs that it had
 /// in `saved`. Throws std::invalid_argument for a bad placement.
-std::vector<Placement> placements_of(const Method& method,
-                                     const std::optional<Results>& saved = std::nullopt);
+std::vector<Placement> placements_of(const Method& method, const Results* saved = nullptr);
 
 /// The plan of a point, at its placement.
 detail::Plan plan_of(const Point& point, const Method& method);

@@ -286,10 +286,10 @@ TEST_CASE("whatever a peer writes into the segment, no call leaves the rings") {
     // Each end has a mapping of its own, so a slot is judged by its distance from the first.
     const int* const first_room = channel.tx.reserve(1).data();
     const int* first_run = nullptr;
+    const std::size_t ring_slots = layout.items_bytes / sizeof(int);
     const auto check_inside = [&](std::span<int> slots, const int* first) {
       REQUIRE(slots.size() <= Scribbled::capacity);
-      REQUIRE((slots.data() >= first &&
-               slots.data() + slots.size() <= first + layout.items_bytes / sizeof(int)));
+      REQUIRE((slots.data() >= first && slots.data() + slots.size() <= first + ring_slots));
     };
     const auto on_items = [&](std::span<int> run) {
       if (first_run == nullptr) first_run = run.data();

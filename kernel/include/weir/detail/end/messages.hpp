@@ -125,11 +125,12 @@ class MessageSendingEnd final : public SendingEnd<std::byte, MessageHeader> {
   void refund() noexcept {
     const RingView& ring = edge.control_ring().view();
     const auto* const first = reinterpret_cast<const Header*>(ring.slots);
+    const auto* const last = reinterpret_cast<const Header*>(ring.slots + ring.bytes);
     const Header* header = oldest_;
     std::size_t bytes = 0;
     for (std::size_t count = first_unread() - refunded_; count != 0; --count) {
       bytes += header->signal.size;
-      if (rarely(++header == first + ring.bytes / sizeof(Header))) header = first;
+      if (rarely(++header == last)) header = first;
     }
     free_ += bytes;
     oldest_ = header;
