@@ -111,6 +111,8 @@ void enter_single_items(const std::string& name) {
     enter(which, name, Placement::two_cpus, trial<RoundTrip<Waiting<Item>>>());
     enter(which, name + ", try_pop", Placement::two_cpus,
           trial<RoundTrip<Spinning<Polled<Item>, Retry::at_once>>>());
+    enter(which, name + ", try_pop, pause", Placement::two_cpus,
+          trial<RoundTrip<Spinning<Polled<Item>, Retry::after_pause>>>());
   });
   for_each_shape([&]<class Item, std::size_t capacity>() {
     const Case which = between_processes(sizeof(Item), capacity);

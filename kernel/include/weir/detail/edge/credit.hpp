@@ -59,7 +59,7 @@ class Patience {
   static constexpr std::size_t usual_polls = 8;
   static constexpr std::size_t words_per_poll = 16;
   static constexpr std::size_t max_polls = 128;  // a few microseconds
-  static constexpr std::size_t max_polls_in_try = 32;
+  static constexpr std::size_t max_polls_in_try = 64;
 
   std::size_t polls_ = 0;
   std::size_t limit_ = 0;

@@ -18,7 +18,7 @@ enum class Prefetch {
   /// three times as fast as `prefetchw`.
   stores,
   /// With each item of `least_item_bytes` or more, the item that lies `item_distance` ahead. For
-  /// Intel and Zen 5, where a burst fills the miss buffers and the items' own stores wait.
+  /// Intel, Zen 3 and Zen 5, where a burst fills the miss buffers and the items' own stores wait.
   each_item,
 };
 
@@ -35,8 +35,8 @@ inline Prefetch prefetch_for_processor() noexcept {
   __cpuid(1, signature, unused, unused, unused);
   const unsigned family = (signature >> 8 & 0xf) + (signature >> 20 & 0xff);
   const unsigned models = signature >> 16 & 0xf;  // in groups of 16
-  if (family > 0x19) return Prefetch::each_item;
   if (family == 0x19 && (models == 1 || models >= 6)) return Prefetch::stores;
+  if (family >= 0x19) return Prefetch::each_item;
 #endif
   return Prefetch::bursts;
 }

@@ -168,7 +168,7 @@ class ReceivingEnd : public ReadingEnd<EdgeReceiver<T, S>> {
 
   // The next item or a copy of it, or null.
   [[gnu::noinline]] T* find_item(Deadline deadline) {
-    if (T* const copy = catch_lone_item(deadline)) return copy;
+    if (const auto caught = catch_lone_item(deadline)) return *caught;
     const bool was_empty = !edge.has_next();
     if (!this->find_next(deadline, 1, [this](Effort effort) { return has_items(1, effort); })) {
       return nullptr;
@@ -185,7 +185,9 @@ class ReceivingEnd : public ReadingEnd<EdgeReceiver<T, S>> {
   // As `next`, with a null span for nothing.
   [[gnu::noinline]] std::span<T> find_run(Deadline deadline, std::size_t count) {
     count = std::max<std::size_t>(count, 1);
-    if (T* const copy = count == 1 ? catch_lone_item(deadline) : nullptr) return {copy, 1};
+    if (const auto caught = count == 1 ? catch_lone_item(deadline) : std::nullopt) {
+      return {*caught, *caught != nullptr ? 1U : 0U};
+    }
     const bool was_empty = !edge.has_next();
     // A handler that has left items may need more before it can take them.
     if (rarely(left_ != Left::nothing) && !was_empty) edge.refresh(Effort::look, SIZE_MAX);
@@ -212,19 +214,21 @@ class ReceivingEnd : public ReadingEnd<EdgeReceiver<T, S>> {
   }
 
   // In a conversation, every instruction between an item's arrival and the answer is latency. So
-  // this watches the line with the sender's position alone, before the general wait.
-  [[gnu::always_inline]] T* catch_lone_item(Deadline deadline) {
+  // this watches the line with the sender's position alone, before the general wait. It gives a
+  // copy of the item, or null for a try that has looked in vain, or nothing if it cannot tell.
+  [[gnu::always_inline]] std::optional<T*> catch_lone_item(Deadline deadline) {
     if (!lone_.are_copied() || edge.has_next() || !this->is_open() || this->needs_block()) {
-      return nullptr;
+      return std::nullopt;
     }
     edge.settle();
     for (std::size_t polls = deadline == at_once ? 0 : this->idle_policy().polls_in_glance();
          edge.is_level_with_sender(); --polls) {
-      if (polls == 0) return nullptr;
+      if (deadline == at_once && !this->is_over()) return nullptr;
+      if (polls == 0) return std::nullopt;
       relax();
     }
     T* const copy = lone_.copy_of(edge.their_words(), edge.ring().position());
-    return copy != nullptr && edge.accept_lone_item() ? copy : nullptr;
+    return copy != nullptr && edge.accept_lone_item() ? std::optional(copy) : std::nullopt;
   }
 
   // An empty ring has got something. If that is a lone item, this may return a copy.
