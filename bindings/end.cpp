@@ -92,7 +92,9 @@ class Adapter : public Interface {
   // Follows whatever may leave the end not ready. A wait set's descriptor is right only after an
   // empty `try_wait`, and this one is always right, as a socket's is.
   void update_descriptor() {
-    if (watch_ && watch_->wait(detail::at_once, [] { return false; })) watch_->poller().ring();
+    if (watch_ && watch_->wait(detail::at_once, [] { return false; }) != detail::WatchList::none) {
+      watch_->poller().ring();
+    }
   }
 
   Kernel kernel_;

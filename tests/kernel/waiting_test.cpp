@@ -211,6 +211,7 @@ TEST_CASE("a sender fences its pushes after a sleep, and stops once traffic is d
 }
 
 // How often a `Patience` reads the credit, in vain, before a look.
+template <detail::Side side = detail::Side::receiver>
 struct CountedPatience {
   int polls_before_a_look(std::size_t items_found, detail::Effort effort = detail::Effort::poll) {
     int polls = 0;
@@ -227,11 +228,11 @@ struct CountedPatience {
   }
 
   std::size_t slot_size = 8;
-  detail::Patience patience{};
+  detail::Patience<side> patience{};
 };
 
 TEST_CASE("looks grow rarer in a stream, up to a bound, and not between bursts or replies") {
-  CountedPatience end;
+  CountedPatience<> end;
   for (int look = 0; look < 20; ++look) end.polls_before_a_look(200);
   CHECK(end.polls_before_a_look(0) == 128);
   CHECK(end.polls_before_a_look(200) == 0);
@@ -245,11 +246,17 @@ TEST_CASE("looks grow rarer in a stream, up to a bound, and not between bursts o
 }
 
 TEST_CASE("a try always looks, and polls first only until a look is in vain") {
-  CountedPatience end;
+  CountedPatience<> end;
   CHECK(end.polls_before_a_look(200, detail::Effort::patient) == 0);
   for (int look = 0; look < 20; ++look) end.polls_before_a_look(200, detail::Effort::patient);
-  CHECK(end.polls_before_a_look(0, detail::Effort::patient) == 32);
+  CHECK(end.polls_before_a_look(0, detail::Effort::patient) == 64);
   CHECK(end.polls_before_a_look(0, detail::Effort::patient) == 0);
+}
+
+TEST_CASE("a sender that gets its room slot by slot does not look for each") {
+  CountedPatience<detail::Side::sender> end;
+  for (int look = 0; look < 20; ++look) end.polls_before_a_look(1);
+  CHECK(end.polls_before_a_look(1) == 128);
 }
 
 }  // namespace

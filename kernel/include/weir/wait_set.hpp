@@ -37,7 +37,8 @@ class WaitSet {
 
   /// The id of a ready end. Empty only if the set is.
   std::optional<std::size_t> wait() {
-    return list_->empty() ? std::nullopt : wait_until(detail::never);
+    if (list_->empty()) return std::nullopt;
+    return wait_until(detail::never);
   }
 
 #if defined(__cpp_lib_jthread)
@@ -45,9 +46,9 @@ class WaitSet {
   std::optional<std::size_t> wait(const std::stop_token& token) {
     if (token.stop_requested()) return std::nullopt;
     // Registering with a token takes its lock, which an end that is ready need not pay for.
-    if (const std::optional<std::size_t> ready = list_->find_ready_now()) return ready;
+    if (const std::size_t id = list_->find_ready_now(); id != detail::WatchList::none) return id;
     const std::stop_callback wake(token, [&poller = list_->poller()] { poller.ring(); });
-    return list_->wait(detail::never, [&] { return token.stop_requested(); });
+    return if_any(list_->wait(detail::never, [&] { return token.stop_requested(); }));
   }
 #endif
 
@@ -65,7 +66,12 @@ class WaitSet {
 
  private:
   std::optional<std::size_t> wait_until(detail::Deadline deadline) {
-    return list_->wait(deadline, [] { return false; });
+    return if_any(list_->wait(deadline, [] { return false; }));
+  }
+
+  static std::optional<std::size_t> if_any(std::size_t id) noexcept {
+    if (id == detail::WatchList::none) return std::nullopt;
+    return id;
   }
 
   std::unique_ptr<detail::WatchList> list_;

@@ -26,7 +26,8 @@ struct Traffic {
 /// as no look is in vain: between far cores, frequent looks stall the sender so much that credit
 /// never comes. A look that finds a single item belongs to a conversation, so the next does not
 /// wait at all. The benchmark's `push and pop` and `calls` need the first, and `round trip` the
-/// second.
+/// second. A sender's ring is full when it looks, so it is always in a stream, as in `producers`.
+template <Side side>
 class Patience {
  public:
   /// Calls `learn` for the other end's credit and then, unless there is `enough()` or `effort` lets
@@ -48,7 +49,7 @@ class Patience {
       const std::size_t words = (found - 1) * std::max<std::size_t>(slot_size / 8, 1);
       const bool streaming = effort == Effort::patient || polls_ == limit_ + 1;
       const std::size_t wanted = usual_polls + words / words_per_poll + (streaming ? limit_ : 0);
-      limit_ = std::min({words, wanted, max_polls});
+      limit_ = std::min({side == Side::sender ? max_polls : words, wanted, max_polls});
       polls_ = 0;
     } else if (effort == Effort::patient) {
       limit_ = 0;  // so that an idle try is short
@@ -167,7 +168,7 @@ class EdgeEnd {
   EndWords* mine_ = nullptr;
   EndWords* theirs_ = nullptr;
   RingEnd<T, side> data_;
-  Patience patience_;
+  Patience<side> patience_;
   Traffic traffic_;
   RingEnd<PlacedSignal<S>, side> control_;
   std::size_t signal_offset_ = 0;

@@ -193,7 +193,7 @@ class EdgeTap {
   RingView data_;
   RingView control_;
   const Audience* audience_ = nullptr;
-  Patience patience_;
+  Patience<Side::receiver> patience_;
   Progress taken_;
   Progress known_;  // what has been sent, at least
   Progress next_;   // where it reads: beyond `taken_` by a gap

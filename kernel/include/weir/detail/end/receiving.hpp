@@ -47,7 +47,8 @@ class ReceivingEnd : public ReadingEnd<EdgeReceiver<T, S>> {
   bool knows_item() const noexcept { return !edge.ring().is_at_stop(); }
 
   [[gnu::always_inline]] std::optional<T> take_item(Deadline deadline) {
-    std::optional<T> item;
+    // g++ 12 builds a small named optional in memory, and a caller's const copy then takes 20 ns.
+    std::conditional_t<std::is_scalar_v<T>, std::nullopt_t, std::optional<T>> item = std::nullopt;
     T* next = nullptr;
     if (rarely(!knows_item())) {
       next = find_item(deadline);
@@ -58,12 +59,16 @@ class ReceivingEnd : public ReadingEnd<EdgeReceiver<T, S>> {
     }
     const Position position = edge.ring().position() + 1;  // first: the item may alias it
     edge.ring().prefetch_item(position - 1);
-    item.emplace(std::move(*next));
-    std::destroy_at(next);
-    edge.publish(position);
-    this->notify();
-    edge.ring().move_to(position);
-    return item;
+    if constexpr (std::is_scalar_v<T>) {
+      const T value = *next;
+      free_slot_before(position);
+      return value;
+    } else {
+      item.emplace(std::move(*next));
+      std::destroy_at(next);
+      free_slot_before(position);
+      return item;
+    }
   }
 
   [[gnu::always_inline]] T* peek() {
@@ -129,8 +134,9 @@ class ReceivingEnd : public ReadingEnd<EdgeReceiver<T, S>> {
 
  protected:
   bool has(std::size_t count, Effort effort) override {
+    if (count <= 1) return knows_item() || has_items(1, effort);
     const bool found = has_items(std::min(count, this->capacity()), effort);
-    if (count > 1) edge.halt();  // so that the next call can ask for less
+    edge.halt();  // so that the next call can ask for less
     return found;
   }
 
@@ -152,6 +158,12 @@ class ReceivingEnd : public ReadingEnd<EdgeReceiver<T, S>> {
     std::span<T> run;
     std::size_t taken = 0;
   };
+
+  [[gnu::always_inline]] void free_slot_before(Position position) noexcept {
+    edge.publish(position);
+    this->notify();
+    edge.ring().move_to(position);
+  }
 
   [[gnu::always_inline]] void take(std::span<T> run, std::size_t count) noexcept {
     if (rarely(count != run.size())) leave_items(run.data(), count);

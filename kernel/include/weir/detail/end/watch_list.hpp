@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -17,6 +18,9 @@ namespace weir::detail {
 
 class WatchList {
  public:
+  /// In place of an id. An optional would pass through memory, which costs more than a look.
+  static constexpr std::size_t none = SIZE_MAX;
+
   // A death wakes a set that sleeps. One that spins has to stop and check.
   explicit WatchList(Wait how)
       : idle_(how == Wait::spin ? IdlePolicy(how, check_interval) : IdlePolicy(how)) {}
@@ -59,36 +63,36 @@ class WatchList {
     }
   }
 
-  /// Empty at the deadline, or once `is_stopped()`. Whoever makes that true must ring `poller()`.
+  /// `none` at the deadline, or once `is_stopped()`. Whoever makes that true must ring `poller()`.
   template <class IsStopped>
-  std::optional<std::size_t> wait(Deadline deadline, IsStopped is_stopped) {
-    std::optional<std::size_t> ready;
+  std::size_t wait(Deadline deadline, IsStopped is_stopped) {
+    std::size_t ready = none;
     const auto done = [&](Effort effort) {
-      return ready || is_stopped() || (ready = find_ready(effort));
+      return ready != none || is_stopped() || (ready = find_ready(effort)) != none;
     };
     const auto sleep = [&](Clock::duration limit) {
       const Deadline alarm = arm();
       if (done(Effort::look)) return;
       poller_->wait(std::clamp<Clock::duration>(alarm - Clock::now(), {}, limit));
     };
-    while (!is_stopped() && !(ready = find_ready_now()) && deadline != at_once) {
+    while (!is_stopped() && (ready = find_ready_now()) == none && deadline != at_once) {
       idle_.set_edges(members_.size());
       if (idle_.wait(deadline, is_crowded(), done, sleep)) break;
       if (Clock::now() >= deadline) deadline = at_once;
     }
-    if (!ready && has_descriptor_) {
+    if (ready == none && has_descriptor_) {
       arm();
       ready = find_ready(Effort::look);
     }
-    if (ready || !has_descriptor_) disarm();
-    return is_stopped() ? std::nullopt : ready;
+    if (ready != none || !has_descriptor_) disarm();
+    return is_stopped() ? none : ready;
   }
 
-  std::optional<std::size_t> find_ready_now() {
+  std::size_t find_ready_now() {
     // An end that is always ready must not hide the death of another's peer.
     if (files_ != 0 && Clock::now() >= next_drain_) drain();
-    const std::optional<std::size_t> ready = find_ready(Effort::patient);
-    if (ready) disarm();  // a peer need not ring while this thread is awake
+    const std::size_t ready = find_ready(Effort::patient);
+    if (ready != none) disarm();  // a peer need not ring while this thread is awake
     return ready;
   }
 
@@ -163,7 +167,7 @@ class WatchList {
     std::optional<int> file;  // the poller's number for a segment
   };
 
-  std::optional<std::size_t> find_ready(Effort effort) {
+  std::size_t find_ready(Effort effort) {
     for (std::size_t left = members_.size(); left != 0; --left) {
       if (next_turn_ >= members_.size()) next_turn_ = 0;
       Member& member = *members_[next_turn_++];
@@ -176,7 +180,7 @@ class WatchList {
         member.state = Member::State::silent;
       }
     }
-    return std::nullopt;
+    return none;
   }
 
   bool is_crowded() const {
@@ -218,7 +222,7 @@ class WatchList {
   void rearm() {
     const std::size_t turn = next_turn_;
     arm();
-    if (find_ready(Effort::look)) poller_->ring();
+    if (find_ready(Effort::look) != none) poller_->ring();
     next_turn_ = turn;
   }
 
