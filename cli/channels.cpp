@@ -230,14 +230,14 @@ void remove_all(const std::vector<std::string>& names) {
 std::vector<detail::Flag> channels_flags(ChannelsOptions& options) {
   static const std::vector<std::string> formats{"table", "json"};
   return {
-      {"--format", "table|json", "table (default), or one JSON object a line",
+      {"--format", "table|json", "table (the default), or one JSON object a line",
        [&](const std::string& name) { options.json = detail::parse_choice(name, formats) == 1; },
        formats},
-      {"--watch", "", "list them again every second, with their rates, until Ctrl-C",
+      {"--watch", "", "List them again every second, with their rates, until Ctrl-C",
        [&](const std::string& /*none*/) { options.watch = true; }},
       {.name = "--remove",
        .value = "NAME",
-       .help = "free this name, and discard what waits under it",
+       .help = "Free this name, and discard what waits under it",
        .set =
            [&](const std::string& name) {
              detail::shm_path(name);  // refuses an impossible one
@@ -246,7 +246,7 @@ std::vector<detail::Flag> channels_flags(ChannelsOptions& options) {
        .repeatable = true},
       {.name = "--unsubscribe",
        .value = "NAME/ID",
-       .help = "give up a subscriber's place, so that it holds its publisher up no longer",
+       .help = "Give up a subscriber's place, so that it holds its publisher up no longer",
        .set =
            [&](const std::string& place) {
              const std::size_t slash = place.find('/', 1);

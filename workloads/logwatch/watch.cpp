@@ -1,5 +1,6 @@
 #include "workloads/logwatch/watch.hpp"
 
+#include <filesystem>
 #include <stdexcept>
 
 #include "support/output_file.hpp"
@@ -125,9 +126,11 @@ void watch(const Options& options) {
   graph.hint("read", {.load = 2});
   graph.hint("parse", {.load = 5});
   graph.hint("print", {.load = 0});
-  if (graph.run(options.run) == Outcome::interrupted && !options.follow && !options.listen) {
-    note("interrupted: the summary covers only the lines that were read");
-  }
+  if (graph.run(options.run) != Outcome::interrupted || options.follow || options.listen) return;
+  const std::string cut_short = "interrupted: the summary covers only the lines that were read";
+  // A pipe may have no other end than this, as from `tail -f`.
+  if (std::filesystem::is_regular_file(options.files.back())) throw std::runtime_error(cut_short);
+  note(cut_short);
 }
 
 }  // namespace weir::logwatch

@@ -1,6 +1,7 @@
 """`weir logwatch` on feeds that stay open: pipes, followed files and TCP."""
 
 import contextlib
+import gzip
 import json
 import os
 import pathlib
@@ -92,6 +93,16 @@ class Pipes(LiveTest):
                 self.assertIn('"lines": 6', self.next_line(self.process.stdout))
                 self.assertEqual(self.process.wait(PATIENCE), 0)
                 self.assertIn(b"interrupted", self.process.stderr.read())
+
+    def test_a_file_that_ctrl_c_cuts_short_is_a_failure(self):
+        self.write("long.gz", gzip.compress(attack().encode() * 2000) * 1000)
+        self.start("long.gz")
+        self.expect_alert("root")  # and nobody reads the later ones yet
+        self.process.send_signal(signal.SIGINT)
+        rest, errors = self.process.communicate(timeout=PATIENCE)
+        self.assertIn(b'"summary"', rest)
+        self.assertIn(b"interrupted", errors)
+        self.assertEqual(self.process.returncode, 1)
 
     def test_ctrl_c_leaves_an_earlier_profile_as_it_was(self):
         self.write("p.json", "whole")
