@@ -93,6 +93,14 @@ TEST_CASE(
   }
 }
 
+TEST_CASE("a tap on a silent broadcast uses under 1% of a CPU") {
+  const Name name;
+  auto tx = open_publisher<int>(name.text);
+  auto tap = open_tap<int>(name.text);
+  const auto on_items = [](std::span<const int> /*run*/) {};
+  CHECK(cpu_share_of([&] { CHECK_FALSE(tap.try_receive_for(1s, on_items, ignore)); }) < 0.01);
+}
+
 TEST_CASE(
     "a tap without signals sleeps until an item comes, in a call or a set, and can be stopped") {
   const Name name;
@@ -100,7 +108,7 @@ TEST_CASE(
   auto tap = open_tap<int>(name.text);
   int last = 0;
   const auto on_items = [&](std::span<const int> run) { last = run.back(); };
-  CHECK(cpu_share_of([&] { CHECK_FALSE(tap.try_receive_for(300ms, on_items, ignore)); }) < 0.01);
+  CHECK_FALSE(tap.try_receive_for(1ms, on_items, ignore));
   WaitSet set;
   set.add(tap);
   for (const int item : {1, 2}) {
