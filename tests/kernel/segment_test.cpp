@@ -266,7 +266,8 @@ TEST_CASE("an impossible position, credit or place of a signal is an error") {
       while (channel.tx.try_push(1) || channel.tx.try_signal(1)) {
       }
       channel.edge.words().receiver.*word = value;
-      CHECK_THROWS_AS((channel.tx.try_push(1) || channel.tx.try_signal(1)), ChannelError);
+      const auto send = [&] { return channel.tx.try_push(1) || channel.tx.try_signal(1); };
+      CHECK_THROWS_AS(send(), ChannelError);
     }
     for (const detail::Position place : {value, -value}) {
       Scribbled channel;

@@ -215,7 +215,8 @@ template <detail::Side side = detail::Side::receiver>
 struct CountedPatience {
   int polls_before_a_look(std::size_t items_found, detail::Effort effort = detail::Effort::poll) {
     int polls = 0;
-    for (bool has_looked = false; !has_looked;) {
+    bool has_looked = false;
+    while (!has_looked) {
       patience.catch_up(
           effort, slot_size, [] { return false; },
           [&](detail::ReportKind report) {

@@ -65,7 +65,9 @@ struct Digesting {
 
   void mix(std::int64_t value) const { digest->hash = digest->hash * 31 + std::uint64_t(value); }
   void on_item(const Total& total, auto& /*emit*/) const {
-    for (const std::int64_t part : {total.end, {total.key}, {total.value.value}}) mix(part);
+    mix(total.end);
+    mix(total.key);
+    mix(total.value.value);
     if (++digest->results == fails_at) throw std::domain_error("no");
   }
   void on_signal(const Signal& signal, auto& /*emit*/) const { mix(std::int64_t(signal.id)); }
