@@ -202,7 +202,7 @@ class AnyTransport:
             case.setUp()
             self.addCleanup(case.doCleanups)
         with concurrent.futures.ThreadPoolExecutor(3) as pool:
-            list(pool.map(AnyTransport.kill_at_random, cases, itertools.count()))
+            list(pool.map(type(self).kill_at_random, cases, itertools.count()))
 
 
 class ProcessTest(AnyTransport, harness.ProgramTest):
@@ -246,6 +246,12 @@ class RankTest(AnyTransport, harness.ProgramTest):
     def death(self):
         # Under Open MPI 5, a rank that finds the dead one's socket closed may abort first.
         return "rank {number} with PID" + ("" if jobs.has_open_mpi_4() else "|in Socket closed")
+
+    def kill_at_random(self, seed):
+        if not jobs.has_open_mpi_4():  # a later mpirun may add an empty line when a rank aborts
+            self.launch = lambda count, *command: jobs.on_ranks(
+                count, "sh", "-c", 'exec "$@" >> output', "sh", *command)
+        super().kill_at_random(seed)
 
     def test_ctrl_c_ends_a_silent_job_in_order(self):
         if not jobs.has_open_mpi_4():  # whose mpirun is the last to pass output on after Ctrl-C
