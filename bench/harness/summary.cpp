@@ -25,6 +25,7 @@ std::optional<Summary> summarise(const std::vector<Repeat>& repeats, Distance di
 
   const auto over_used = [&](double share, auto field) {
     std::vector<double> values;
+    values.reserve(summary.used.size());
     for (const std::size_t i : summary.used) values.push_back(field(repeats[i]));
     return quantile(values, share);
   };

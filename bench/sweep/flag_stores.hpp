@@ -11,7 +11,7 @@
 namespace weir::bench {
 
 template <class T, class Parse>
-auto store_list(std::vector<T>& list, Parse parse) {
+auto store_list(std::vector<T>& list, const Parse& parse) {
   return [&list, parse](const std::string& text) {
     list.clear();
     for (const std::string& entry : expand_list(text, most_points)) list.push_back(parse(entry));

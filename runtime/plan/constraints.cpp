@@ -124,6 +124,7 @@ std::vector<Host> cluster_of(const Settings& settings, const std::vector<Host>& 
     file.refuse(file.hosts[0].line, "a plan with hosts needs mpirun and --mpi, or --dry-run");
   }
   std::vector<Host> hosts;
+  hosts.reserve(file.hosts.size());
   for (const auto& host : file.hosts) hosts.push_back(host.value);
   return hosts;
 }

@@ -38,6 +38,7 @@ std::string plan_text(const Plan& plan) {
     if (several && !plan.cluster.empty()) text += "  # " + printable(plan.hosts[worker.process]);
     if (several) text += '\n';
     std::vector<std::string> names;
+    names.reserve(worker.nodes.size());
     for (const std::size_t node : worker.nodes) names.push_back(plan.shape.nodes[node].name);
     text += fmt::format("cpu = {}\nnodes = {}\n", worker.cpu, list_text(names));
   }

@@ -105,6 +105,7 @@ class Children {
     Clock::time_point deadline = Clock::time_point::max();
     while (!children_.empty()) {
       std::vector<pollfd> events;
+      events.reserve(children_.size() + 1);
       for (const Child& child : children_) events.push_back({child.socket.get(), POLLIN, 0});
       if (!job_.interrupted()) events.push_back({InterruptScope::descriptor(), POLLIN, 0});
       ::poll(events.data(), events.size(), check_milliseconds);

@@ -90,6 +90,7 @@ auto aggregate(Window window, Accumulator initial, Fold fold) {
 /// come in the order of their first items.
 template <class Window, detail::MayBeCallable KeyOf, std::copy_constructible Accumulator,
           class Fold>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): `initial` is moved on
 auto aggregate(Window window, KeyOf key_of, Accumulator initial, Fold fold) {
   return detail::unbound_aggregate(std::move(window), std::move(key_of), std::move(initial),
                                    std::move(fold), detail::NoCombine{});
@@ -99,6 +100,7 @@ auto aggregate(Window window, KeyOf key_of, Accumulator initial, Fold fold) {
 /// change `accumulator` as folding in the items of `later` would. Both have started as `initial`,
 /// so that must count for nothing, as 0 does in a sum.
 template <class Window, class KeyOf, std::copyable Accumulator, class Fold, class Combine>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): `initial` is moved on
 auto aggregate(Window window, KeyOf key_of, Accumulator initial, Fold fold, Combine combine) {
   constexpr bool fits = std::is_invocable_v<Combine&, Accumulator&, const Accumulator&> &&
                         !std::is_invocable_v<Combine&, Accumulator&&, const Accumulator&>;

@@ -184,10 +184,10 @@ TEST_CASE("a split deals items out, and gives every stream every signal") {
       return ways[1];
     };
   };
-  CHECK(output_of("1 2 |1 3 4 |2", second_of([](auto in) { return in.split("s", 2); })) ==
+  CHECK(output_of("1 2 |1 3 4 |2", second_of([](const auto& in) { return in.split("s", 2); })) ==
         "2 |1 4 |2");
   const std::string keyed =
-      output_of("1 2 |1 4 3 5", second_of([](auto in) { return in.split("s", 2, parity); }));
+      output_of("1 2 |1 4 3 5", second_of([](const auto& in) { return in.split("s", 2, parity); }));
   CHECK((keyed == "1 |1 3 5" || keyed == "2 |1 4"));
 }
 

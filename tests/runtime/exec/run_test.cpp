@@ -86,9 +86,12 @@ TEST_CASE("an impossible setting of an edge is refused with its node's name") {
     CHECK(under({.buffer = 4, .dry_run = true, .cluster = "2,2"}) == of_a_run);
     return doctest::String(of_a_run);
   };
-  CHECK(refusal([](auto out) { return out.buffer(0); }) == Contains("node 'count': a buffer"));
-  CHECK(refusal([](auto out) { return out.traffic(-1); }) == Contains("node 'count': traffic"));
-  CHECK(refusal([](auto out) { return out.threshold(4); }) == Contains("node 'count': a thresh"));
+  CHECK(refusal([](const auto& out) { return out.buffer(0); }) ==
+        Contains("node 'count': a buffer"));
+  CHECK(refusal([](const auto& out) { return out.traffic(-1); }) ==
+        Contains("node 'count': traffic"));
+  CHECK(refusal([](const auto& out) { return out.threshold(4); }) ==
+        Contains("node 'count': a thresh"));
 }
 
 TEST_CASE("a sink ends a run that has no end of its own") {

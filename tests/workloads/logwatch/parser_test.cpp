@@ -41,6 +41,7 @@ Time time_across(std::initializer_list<std::string> stamps) {
   REQUIRE(digest.events.size() == stamps.size());
   Timeline timeline;
   std::vector<Time> times;
+  times.reserve(digest.events.size());
   for (const Event& event : digest.events) times.push_back(timeline.place(event.stamp));
   return times.back() - times.front();
 }

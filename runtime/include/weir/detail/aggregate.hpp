@@ -261,6 +261,7 @@ concept MayBeCallable = std::is_member_pointer_v<T> ||
     (std::is_class_v<T> && !requires { &WithCallOperator<T>::operator(); });
 
 template <class Window, class KeyOf, class Accumulator, class Fold, class Combine>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): `initial` is moved on
 auto unbound_aggregate(Window window, KeyOf key_of, Accumulator initial, Fold fold,
                        Combine combine) {
   if (const WindowGrid grid = grid_of(window); grid.slide <= 0 || grid.slide > grid.size) {

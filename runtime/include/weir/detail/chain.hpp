@@ -144,6 +144,7 @@ struct Chain {
   /// The first operator's `emit`.
   template <class Emit>
   struct Link {
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): the next operator may keep it
     [[gnu::always_inline]] void operator()(Middle item) { second.on_item(std::move(item), emit); }
     void signal(const Signal& signal) { pass_signal(second, signal, emit); }
     void stop() { emit.stop(); }
