@@ -22,6 +22,8 @@ class Slots {
     for (rl::var<int>& variable : variables_) variable(info_of({})) = 0;
   }
 
+  ~Slots() { current = nullptr; }
+
   void note_write(const void* address, const Place& place = {}) {
     if (holds(address)) variable_of(address)(info_of(place)) = 0;
   }
@@ -68,7 +70,10 @@ struct Plain {
 struct Owned : Plain {
   using Plain::Plain;
   Owned(Owned&& other) noexcept : Plain(other.read()) {}
-  ~Owned() { Slots::current->note_write(this); }
+  // One that nobody took is destroyed with the ring, after the threads and the slots have gone.
+  ~Owned() {
+    if (Slots::current != nullptr) Slots::current->note_write(this);
+  }
 };
 
 /// The number in each of `count` words, so that a torn or stale copy shows.

@@ -64,9 +64,11 @@ struct PlainMember {
     __builtin_unreachable();
   }
 
-  // Not const, or a member's constructor that takes anything would be preferred to this.
+ private:
+  // Not const, or a member's constructor that takes anything would be preferred to this. Not
+  // deleted, or clang would go on to initialise just the first member of a nested struct.
   template <class T>
-  requires(!std::is_same_v<T, Owner> && holds_address<T>) operator T() = delete;
+  requires(!std::is_same_v<T, Owner> && holds_address<T>) operator T() { __builtin_unreachable(); }
 };
 
 template <class T, class Member, std::size_t... index>
